@@ -1,0 +1,52 @@
+# Builds build/lvdrive and build/liblvshim.so. The other targets are listed in docs/developing.md.
+
+VERSION := 0.1.0
+CFLAGS ?= -O2 -g
+BUILD ?= build
+# Samples, fake linkers and other fixtures are built once, whichever driver is under test.
+FIXTURES := build
+
+WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DLV_VERSION='"$(VERSION)"' -I. -Idriver
+DRIVER_LIBS := -ldw -lelf -ljansson -liberty -lunwind-ptrace -lunwind-generic -lm -pthread
+
+# Only the driver is sanitized: the shim is a guest in programs that have no sanitizer runtime.
+ifdef SANITIZE
+BUILD := build/sanitize
+SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+# shim/common is compiled into both parts, so that they cannot disagree about a mutant.
+COMMON_SOURCES := $(wildcard shim/common/*.c)
+SHIM_SOURCES := $(wildcard shim/*.c) $(COMMON_SOURCES)
+DRIVER_SOURCES := $(wildcard driver/*/*.c driver/*/*/*.c) $(COMMON_SOURCES)
+SHIM_OBJECTS := $(SHIM_SOURCES:%.c=$(BUILD)/pic/%.o)
+DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/obj/%.o)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(BUILD)/lvdrive $(BUILD)/liblvshim.so
+
+$(BUILD)/lvdrive: $(DRIVER_OBJECTS)
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(DRIVER_LIBS)
+
+$(BUILD)/liblvshim.so: $(SHIM_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now -Wl,-z,defs -o $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
+
+# The hooks define the very names that fortification and large-file support would redirect.
+$(BUILD)/pic/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -U_FORTIFY_SOURCE \
+		-U_FILE_OFFSET_BITS -U_TIME_BITS -fPIC -fvisibility=hidden -ftls-model=initial-exec \
+		-fasynchronous-unwind-tables -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf build
+
+include $(sort $(wildcard mk/*.mk))
+-include $(SHIM_OBJECTS:.o=.d) $(DRIVER_OBJECTS:.o=.d)

@@ -1,0 +1,209 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+bool file_read(const char *path, Bytes *bytes) {
+    *bytes = (Bytes){0};
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_set("cannot read %s: %m", path);
+    size_t room = 0;
+    ssize_t got;
+    do {
+        if (bytes->size == room) {
+            room = 2 * room + 4096;
+            bytes->data = xrealloc(bytes->data, room + 1);
+        }
+        got = read(fd, bytes->data + bytes->size, room - bytes->size);
+        bytes->size += got > 0 ? (size_t)got : 0;
+    } while (got > 0 || (got < 0 && errno == EINTR));
+    bytes->data[bytes->size] = '\0';
+    if (got < 0) {
+        error_record("cannot read %s: %m", path);
+        free(bytes->data);
+        *bytes = (Bytes){0};
+    }
+    close(fd);
+    return got == 0;
+}
+
+static bool map_descriptor(int fd, const char *path, Mapping *mapping) {
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return error_set("cannot read %s: not a regular file", path);
+    if (status.st_size == 0)
+        return true;
+    const void *data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED)
+        return error_set("cannot map %s: %m", path);
+    *mapping = (Mapping){data, status.st_size};
+    return true;
+}
+
+bool file_map(const char *path, Mapping *mapping) {
+    *mapping = (Mapping){0};
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return error_set("cannot read %s: %m", path);
+    const bool mapped = map_descriptor(fd, path, mapping);
+    close(fd);
+    return mapped;
+}
+
+void file_unmap(Mapping *mapping) {
+    if (mapping->data)
+        munmap((void *)mapping->data, mapping->size);
+    *mapping = (Mapping){0};
+}
+
+bool file_put(int fd, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t wrote = write(fd, (const char *)data + done, size - done);
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        done += wrote > 0 ? (size_t)wrote : 0;
+    }
+    return true;
+}
+
+static bool replace(const char *path, const void *data, size_t size, mode_t mode) {
+    // A device or a pipe, such as /dev/stdout, is written in place: a rename would replace it.
+    struct stat status;
+    const bool in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    AUTO_FREE char *target = in_place ? xstrdup(path) : xasprintf("%s.%d.tmp", path, gettid());
+    const int fd = open(target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+    if (fd < 0)
+        return error_set("cannot write %s: %m", path);
+    bool written = file_put(fd, data, size);
+    written &= close(fd) == 0;
+    if (written && (in_place || rename(target, path) == 0))
+        return true;
+    error_record("cannot write %s: %m", path);
+    if (!in_place)
+        unlink(target);
+    return false;
+}
+
+bool file_write(const char *path, const void *data, size_t size) {
+    return replace(path, data, size, 0666);
+}
+
+bool file_copy(const char *from, const char *to) {
+    struct stat status;
+    Mapping mapping;
+    if (stat(from, &status) != 0)
+        return error_set("cannot read %s: %m", from);
+    if (!file_map(from, &mapping))
+        return false;
+    const bool copied = replace(to, mapping.data, mapping.size, (status.st_mode & 0777) | 0600);
+    file_unmap(&mapping);
+    return copied;
+}
+
+bool file_write_json(const char *path, const json_t *json) {
+    AUTO_FREE char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    AUTO_FREE char *line = xasprintf("%s\n", text);
+    return file_write(path, line, strlen(line));
+}
+
+json_t *file_read_json(const char *path) {
+    Bytes bytes;
+    if (!file_read(path, &bytes))
+        return NULL;
+    const size_t mark = strncmp(bytes.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t fault;
+    json_t *json = json_loadb(bytes.data + mark, bytes.size - mark, 0, &fault);
+    if (!json)
+        error_record("%s:%d: not valid JSON: %s", path, fault.line, fault.text);
+    free(bytes.data);
+    return json;
+}
+
+bool file_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool dir_make(const char *path) {
+    if (mkdir(path, 0777) == 0)
+        return true;
+    if (errno == ENOENT && strchr(path, '/')) {
+        AUTO_FREE char *parent = path_parent(path);
+        if (!dir_make(parent))
+            return false;
+        if (mkdir(path, 0777) == 0)
+            return true;
+    }
+    struct stat status;
+    if (errno == EEXIST && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return true;
+    return error_set("cannot make the folder %s: %m", path);
+}
+
+bool dir_list(const char *path, Strings *names) {
+    DIR *dir = opendir(path);
+    if (!dir)
+        return error_set("cannot read the folder %s: %m", path);
+    for (const struct dirent *entry; (entry = readdir(dir));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            strings_add(names, entry->d_name);
+    closedir(dir);
+    strings_sort(names);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void dir_remove(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *path_join(const char *dir, const char *name) {
+    if (name[0] == '/')
+        return xstrdup(name);
+    return xasprintf("%s/%s", strcmp(dir, "/") == 0 ? "" : dir, name);
+}
+
+char *path_absolute(const char *path) {
+    while (strncmp(path, "./", 2) == 0)
+        path += 1 + strspn(path + 1, "/");
+    AUTO_FREE char *here = getcwd(NULL, 0);
+    if (!here)
+        return xstrdup(path);
+    char *absolute = !*path || strcmp(path, ".") == 0 ? xstrdup(here) : path_join(here, path);
+    for (size_t end = strlen(absolute); end > 1 && absolute[end - 1] == '/'; end--)
+        absolute[end - 1] = '\0';
+    return absolute;
+}
+
+char *path_parent(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? xstrndup(path, slash == path ? 1 : slash - path) : xstrdup(".");
+}
+
+char *path_find_program(const char *name) {
+    if (strchr(name, '/'))
+        return file_exists(name) && access(name, X_OK) == 0 ? path_absolute(name) : NULL;
+    const char *variable = getenv("PATH");
+    AUTO_FREE char *search = xstrdup(variable ? variable : "/usr/bin:/bin");
+    for (char *rest = search, *dir; (dir = strsep(&rest, ":"));) {
+        AUTO_FREE char *candidate = path_join(*dir ? dir : ".", name);
+        if (file_exists(candidate) && access(candidate, X_OK) == 0)
+            return path_absolute(candidate);
+    }
+    return NULL;
+}

@@ -1,0 +1,77 @@
+// What the commands share. A command's file holds its options and one call; main.c parses the
+// line, publishes the report and turns its verdict into the exit status.
+#pragma once
+
+#include <argp.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <jansson.h>
+
+#include "link/link.h"
+#include "link/process.h"
+
+// The options that are not particular to one command.
+typedef struct {
+    bool json, quiet, allow_incomplete;
+    const char *junit, *html; // files, or NULL
+    const char *out;          // --out; "lv-out" by default
+    Strings operands;         // the words before `--` that are no options
+    LinkSource source;        // the words after `--`, --corpus and --subject-flag
+    Limits limits;            // --timeout, --memory and --output-size; zero where not given
+} Cli;
+
+// The shared groups of options that a command takes, beside the report options.
+enum {
+    CLI_LINK = 1,     // --corpus and --subject-flag
+    CLI_LIMITS = 2,   // --timeout, --memory and --output-size
+    CLI_OPERANDS = 4, // operands before `--`
+    CLI_KEEPS = 8,    // the report is always stored as OUT/report.json, not only with --out
+};
+
+// The first key for a command's own long options.
+enum {
+    CLI_FIRST_KEY = 0x200
+};
+
+typedef struct {
+    const char *name;
+    const char *summary; // one line, for `lvdrive --help`
+    const char *usage;   // argp's args_doc, such as "-- LINK"
+    const char *help;    // argp's doc: what it does, then \v and an example
+    unsigned groups;
+    const struct argp_option *options; // its own; may be NULL
+    // Takes one of its own options. False, with the error set, for a bad value.
+    bool (*option)(Cli *cli, int key, const char *value);
+    // Does the work. NULL, with the error set, if it could not run.
+    json_t *(*run)(Cli *cli);
+} Command;
+
+#define COMMAND extern const Command __attribute__((weak))
+COMMAND command_survey;
+COMMAND command_replay;
+COMMAND command_minimize;
+COMMAND command_regress;
+COMMAND command_determinism;
+COMMAND command_diff;
+COMMAND command_reloc;
+COMMAND command_check;
+COMMAND command_capture;
+COMMAND command_merge;
+COMMAND command_doctor;
+
+// Parses a command's arguments; argv[0] is its name. Exits after --help.
+bool cli_parse(const Command *command, int argc, char **argv, Cli *cli);
+
+// Frees what cli_parse made.
+void cli_free(Cli *cli);
+
+// Reads the value of `flag` as a whole number from `least` to `most`.
+bool cli_number(const char *flag, const char *text, uint64_t least, uint64_t most, uint64_t *value);
+
+// Reads the value of `flag` as a positive number of seconds.
+bool cli_seconds(const char *flag, const char *text, double *seconds);
+
+// links_load of the command line's LINK, with each --subject-flag added: for a command that has
+// no reference to keep them from.
+bool cli_subject_links(const Cli *cli, Links *links);

@@ -1,0 +1,64 @@
+// A link command, as the user would run it, and sets of them.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/list.h"
+
+typedef struct {
+    char *name;     // the corpus sample's name; NULL for a single command
+    char *dir;      // the absolute folder that it runs in
+    Strings argv;   // the command: @files expanded, sources compiled, outputs as the user gave them
+    size_t head;    // how many leading words name the linker; over 1 with a corpus or a LINKER
+    Strings inputs; // the files that a survey mutates, spelled as in argv, relative to `dir`
+    bool driver;    // argv[0] is a compiler driver such as gcc, so linker flags need -Wl,
+} Link;
+
+typedef struct {
+    Link *items;
+    size_t count;
+} Links;
+
+// What the command line says about the links.
+typedef struct {
+    Strings command;       // LINK, the words after `--`
+    const char *corpus;    // --corpus, or NULL
+    Strings inputs;        // --input
+    Strings subject_flags; // --subject-flag: links_load leaves these to link_with_flags
+} LinkSource;
+
+// Reads the one command or every sample of the corpus, and compiles the sources in them, once.
+// With a corpus, a compiler driver in LINK is resolved to its linker. Names any missing file.
+// An empty corpus gives no links, and starts nothing.
+bool links_load(const LinkSource *source, Links *links);
+
+// Frees the links. A zeroed set is fine.
+void links_free(Links *links);
+
+// Makes a link of a command that is ready to run in `dir`, and finds its inputs. Runs nothing.
+void link_init(Link *link, const char *dir, const Strings *argv);
+
+// A deep copy.
+void link_copy(const Link *link, Link *copy);
+
+// A copy with `flags` added at the end.
+void link_with_flags(const Link *link, const Strings *flags, Link *copy);
+
+// A copy whose head is `linker`, the words of a LINKER. It overrides -fuse-ld, --ld-path and -B.
+// A bare linker for a link through a compiler driver is run by that driver; a compiler driver for
+// a bare link is resolved to its linker.
+bool link_with_linker(const Link *link, const Strings *linker, Link *copy);
+
+// Adds a flag for the linker itself, through -Xlinker if need be.
+void link_add_linker_flag(Link *link, const char *flag);
+
+// Frees what a link holds. A zeroed one is fine.
+void link_free(Link *link);
+
+// Splits text in response-file syntax (quotes, backslashes, any line ending) into words.
+// Use it for a LINKER given as one argument, too.
+void link_split_words(const char *text, Strings *words);
+
+// The words in response-file syntax, one a line: link_split_words gives back the same bytes.
+char *link_join_words(const Strings *words);

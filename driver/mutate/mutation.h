@@ -1,0 +1,70 @@
+// A mutation: named edits to one input of one sample. It holds all that is needed to make the
+// mutant again, whatever later happens to the menu that chose it.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <jansson.h>
+
+#include "base/file.h"
+#include "link/link.h"
+
+// Writes `size` bytes at `offset`, growing the file with zeros if need be. With NULL `bytes`, sets
+// the file's size to `offset`.
+typedef struct {
+    uint64_t offset;
+    uint8_t *bytes;
+    size_t size;
+} Patch;
+
+// The unit that minimizing keeps or drops. It is valid without the edits before it.
+typedef struct {
+    char *name;      // "a.o: .rela.text[3].r_sym 7 -> 4096 (the table has 12)"
+    char *invariant; // what it breaks: "symbol index beyond the symbol table"
+    Patch *patches;
+    size_t patch_count;
+} Edit;
+
+typedef struct {
+    uint64_t iteration;
+    size_t sample, input; // indexes
+    Edit *edits;          // applied in order
+    size_t edit_count;
+    json_t *draws; // array of {what, raw, below, value}; NULL unless it was described
+} Mutation;
+
+typedef enum {
+    MENU_BASIC,
+    MENU_ELF,
+} Menu;
+
+// A seeded sequence of mutations of a set of links. Not thread-safe.
+typedef struct Schedule Schedule;
+
+// Starts at iteration 0. The links must outlive it. NULL, with the error set, if a sample has no
+// input or one cannot be read.
+Schedule *schedule_open(const Links *links, Menu menu, uint64_t seed);
+
+// The mutation of `iteration`. Moving forward is cheap; moving back may start again from 0.
+// Names, invariants and draws cost time, so they are filled in only if `describe`.
+void schedule_get(Schedule *schedule, uint64_t iteration, bool describe, Mutation *mutation);
+
+// Frees a schedule. NULL is fine.
+void schedule_close(Schedule *schedule);
+
+// Applies the edits to an open file that holds the original. On failure only errno says why.
+bool mutation_apply(const Mutation *mutation, int fd);
+
+// Writes the mutant of the file `original` to `path`.
+bool mutation_write(const Mutation *mutation, const char *original, const char *path);
+
+// The edits as a JSON array, for a finding.
+json_t *mutation_edits_json(const Mutation *mutation);
+
+// Reads that array back into `mutation`.
+bool mutation_edits_parse(const json_t *edits, Mutation *mutation);
+
+// Frees what a mutation holds. A zeroed one is fine.
+void mutation_free(Mutation *mutation);

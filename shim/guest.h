@@ -1,0 +1,50 @@
+// What every part of the shim needs as a guest in another program. The shim exports only its hooks,
+// keeps errno, reads the environment once, and leaves the program's heap alone.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Marks a function that replaces libc's.
+#define HOOK __attribute__((visibility("default")))
+
+// The definition of `name` that the hook hides, looked up on first use. Calling it also starts the
+// shim, since another library's constructor may run before ours.
+#define REAL(name)                                                                                 \
+    ({                                                                                             \
+        static void *slot;                                                                         \
+        (__typeof__(&(name)))guest_real(&slot, #name);                                             \
+    })
+
+// The body of REAL. Thread-safe; async-signal-safe once the slot is filled.
+void *guest_real(void **slot, const char *name);
+
+// Zeroed pages that are never freed, or NULL.
+void *guest_allocate(size_t size);
+
+// open, read and close as raw system calls, which no hook sees. Async-signal-safe.
+int guest_open(const char *path, int flags, unsigned mode);
+long guest_read(int fd, void *buffer, size_t size);
+void guest_close(int fd);
+
+// Writes all the bytes. Async-signal-safe.
+bool guest_write(int fd, const void *data, size_t size);
+
+// A whole file with a NUL after it, in pages that are never freed; NULL if it cannot be read.
+char *guest_slurp(const char *path, size_t *size);
+
+// The parts that need a word in the hooks. Each is called with errno saved.
+
+// Called once in each program, before any hook acts: the place to read the environment.
+__attribute__((weak)) void vary_start(void);
+__attribute__((weak)) void capture_start(int argc, char *const *argv);
+
+// Called before each mmap that leaves the address to the kernel.
+__attribute__((weak)) void vary_before_mapping(void);
+
+// Called in each new thread, before its start routine.
+__attribute__((weak)) void vary_thread_started(void);
+
+// Called after each successful open or fopen of `path` (relative to `dirfd`) as `fd`.
+__attribute__((weak)) void capture_opened(int fd, int dirfd, const char *path, int flags);

@@ -1,0 +1,56 @@
+# Loaded by every command test. Each test starts in its own empty folder.
+# shellcheck disable=SC2034 # the variables are for the files that load this one
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+FAKES=$ROOT/build/fakes
+SHIM=$LV_BUILD/liblvshim.so
+PATH=$LV_BUILD:$PATH
+
+# A sanitizer's report in the driver must not look like one of the driver's own statuses.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# lv STATUS COMMAND ARGUMENT...: runs `lvdrive COMMAND --json ...` and requires that status.
+# The report is left in ./report.json and standard error in ./stderr.txt.
+lv() {
+    local expected=$1 command=$2 actual=0
+    shift 2
+    lvdrive "$command" --json "$@" >report.json 2>stderr.txt || actual=$?
+    if ((actual != expected)); then
+        echo "lvdrive $command $*: status $actual, expected $expected"
+        head -c 4000 stderr.txt report.json
+        return 1
+    fi
+}
+
+# holds FILTER [FILE]: requires that the jq filter is true of the file (default ./report.json).
+holds() {
+    local file=${2:-report.json}
+    if [[ ! -s $file ]] || ! jq -e "$1" "$file" >/dev/null; then
+        echo "not true of $file: $1"
+        head -c 4000 "$file"
+        return 1
+    fi
+}
+
+# field FILTER: prints that part of ./report.json as plain text.
+field() {
+    jq -r "$1" report.json
+}
+
+# refused PATTERN COMMAND ARGUMENT...: requires status 2 and one line of error that matches.
+refused() {
+    local pattern=$1
+    shift
+    lv 2 "$@"
+    if (($(wc -l <stderr.txt) != 1)) || ! grep -aqE -- "$pattern" stderr.txt; then
+        echo "expected one line matching: $pattern"
+        cat stderr.txt
+        return 1
+    fi
+}

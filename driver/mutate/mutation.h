@@ -60,11 +60,18 @@ bool mutation_apply(const Mutation *mutation, int fd);
 // Writes the mutant of the file `original` to `path`.
 bool mutation_write(const Mutation *mutation, const char *original, const char *path);
 
-// The edits as a JSON array, for a finding.
+// The edits as a JSON array, for a finding. Each is {name, invariant, patches}, and each patch is
+// {"offset": "0x28", "bytes": "ff7f"} or {"size": "0x100"}.
 json_t *mutation_edits_json(const Mutation *mutation);
 
 // Reads that array back into `mutation`.
 bool mutation_edits_parse(const json_t *edits, Mutation *mutation);
+
+// Adds a patch to an edit, with a copy of the bytes.
+void edit_add_patch(Edit *edit, uint64_t offset, const void *bytes, size_t size);
+
+// Frees what an edit holds. A zeroed one is fine.
+void edit_free(Edit *edit);
 
 // Frees what a mutation holds. A zeroed one is fine.
 void mutation_free(Mutation *mutation);

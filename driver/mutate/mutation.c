@@ -1,0 +1,155 @@
+#include "mutate/mutation.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+static const char hex_digits[] = "0123456789abcdef";
+
+void edit_add_patch(Edit *edit, uint64_t offset, const void *bytes, size_t size) {
+    Patch *patch = ARRAY_PUSH(edit->patches, edit->patch_count);
+    *patch = (Patch){offset, bytes ? xmemdup(bytes, size, size + 1) : NULL, size};
+}
+
+static bool patch_apply(const Patch *patch, int fd) {
+    if (!patch->bytes)
+        return ftruncate(fd, (off_t)patch->offset) == 0;
+    for (size_t done = 0; done < patch->size;) {
+        const ssize_t wrote =
+            pwrite(fd, patch->bytes + done, patch->size - done, (off_t)(patch->offset + done));
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        done += wrote < 0 ? 0 : (size_t)wrote;
+    }
+    return true;
+}
+
+bool mutation_apply(const Mutation *mutation, int fd) {
+    for (size_t i = 0; i < mutation->edit_count; i++)
+        for (size_t j = 0; j < mutation->edits[i].patch_count; j++)
+            if (!patch_apply(&mutation->edits[i].patches[j], fd))
+                return false;
+    return true;
+}
+
+bool mutation_write(const Mutation *mutation, const char *original, const char *path) {
+    Mapping mapping;
+    if (!file_map(original, &mapping))
+        return false;
+    const bool copied = file_write(path, mapping.data, mapping.size);
+    file_unmap(&mapping);
+    if (!copied)
+        return false;
+    const int fd = open(path, O_WRONLY | O_CLOEXEC);
+    const bool ok = fd >= 0 && mutation_apply(mutation, fd);
+    if (!ok)
+        error_record("cannot write the mutant %s: %s", path, strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
+static json_t *patch_json(const Patch *patch) {
+    if (!patch->bytes)
+        return json_pack("{so}", "size", text_json_hex(patch->offset));
+    AUTO_FREE char *hex = xcalloc(patch->size + 1, 2);
+    for (size_t i = 0; i < patch->size; i++) {
+        hex[2 * i] = hex_digits[patch->bytes[i] >> 4];
+        hex[2 * i + 1] = hex_digits[patch->bytes[i] & 15];
+    }
+    return json_pack("{so ss}", "offset", text_json_hex(patch->offset), "bytes", hex);
+}
+
+json_t *mutation_edits_json(const Mutation *mutation) {
+    json_t *edits = json_array();
+    for (size_t i = 0; i < mutation->edit_count; i++) {
+        const Edit *edit = &mutation->edits[i];
+        json_t *patches = json_array();
+        for (size_t j = 0; j < edit->patch_count; j++)
+            json_array_append_new(patches, patch_json(&edit->patches[j]));
+        json_array_append_new(edits,
+                              json_pack("{so so so}", "name", text_json(edit->name), "invariant",
+                                        text_json(edit->invariant), "patches", patches));
+    }
+    return edits;
+}
+
+static bool position_parse(const json_t *json, uint64_t *position) {
+    return json_is_string(json) && text_parse_number(json_string_value(json), position) &&
+           *position <= INT64_MAX;
+}
+
+static uint8_t digit_value(char digit) {
+    return (uint8_t)(strchr(hex_digits, tolower((unsigned char)digit)) - hex_digits);
+}
+
+static bool patch_parse(const json_t *json, Patch *patch) {
+    const char *hex = json_string_value(json_object_get(json, "bytes"));
+    if (!hex)
+        return position_parse(json_object_get(json, "size"), &patch->offset);
+    const size_t digits = strspn(hex, "0123456789abcdefABCDEF");
+    if (hex[digits] || digits % 2)
+        return false;
+    patch->size = digits / 2;
+    patch->bytes = xmalloc(patch->size + 1);
+    for (size_t i = 0; i < patch->size; i++)
+        patch->bytes[i] = (uint8_t)(digit_value(hex[2 * i]) << 4 | digit_value(hex[2 * i + 1]));
+    return position_parse(json_object_get(json, "offset"), &patch->offset);
+}
+
+static char *string_member(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return xstrdup(text ? text : "");
+}
+
+static bool edit_parse(const json_t *json, Edit *edit) {
+    edit->name = string_member(json, "name");
+    edit->invariant = string_member(json, "invariant");
+    const json_t *patches = json_object_get(json, "patches");
+    for (size_t i = 0; i < json_array_size(patches); i++)
+        if (!patch_parse(json_array_get(patches, i), ARRAY_PUSH(edit->patches, edit->patch_count)))
+            return false;
+    return json_is_array(patches);
+}
+
+static void edits_free(Mutation *mutation) {
+    for (size_t i = 0; i < mutation->edit_count; i++)
+        edit_free(&mutation->edits[i]);
+    free(mutation->edits);
+    mutation->edits = NULL;
+    mutation->edit_count = 0;
+}
+
+bool mutation_edits_parse(const json_t *edits, Mutation *mutation) {
+    mutation->edits = NULL;
+    mutation->edit_count = 0;
+    if (!json_is_array(edits))
+        return error_set("the finding has no list of edits; restore its finding.json");
+    for (size_t i = 0; i < json_array_size(edits); i++) {
+        if (edit_parse(json_array_get(edits, i), ARRAY_PUSH(mutation->edits, mutation->edit_count)))
+            continue;
+        edits_free(mutation);
+        return error_set("edit %zu of the finding is damaged; restore its finding.json", i);
+    }
+    return true;
+}
+
+void edit_free(Edit *edit) {
+    for (size_t i = 0; i < edit->patch_count; i++)
+        free(edit->patches[i].bytes);
+    free(edit->patches);
+    free(edit->name);
+    free(edit->invariant);
+    *edit = (Edit){0};
+}
+
+void mutation_free(Mutation *mutation) {
+    edits_free(mutation);
+    json_decref(mutation->draws);
+    *mutation = (Mutation){0};
+}

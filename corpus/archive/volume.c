@@ -1,0 +1,5 @@
+#include "shapes.h"
+
+unsigned volume(void) {
+    return side() * area();
+}

@@ -1,0 +1,111 @@
+# The bundled corpus, in build/samples. Samples for other targets are a corpus of their own, in
+# build/samples/cross, as the host's GNU ld cannot link them. Every sample prints and exits 42.
+#
+# `make corpus` builds the samples that this machine has the tools for, and `make corpus-host` those
+# that need only gcc and g++. Plain `make` tries the same, but insists only on those in C. The tests
+# need every one.
+
+SAMPLES := $(FIXTURES)/samples
+SAMPLE_SOURCES := $(wildcard $(addprefix corpus/,runtime/* data/* archive/* tls/* dso/* \
+	templates/* exceptions/* rust/* write-args)) mk/corpus.mk
+sample_files = $(1:%=$(SAMPLES)/%/args)
+
+SAMPLES_C := $(call sample_files,bare-archive bare-data c-archive-exec c-data-pie c-dso-pie \
+	c-tls-pie c-tls-static)
+SAMPLES_CXX := $(call sample_files,bare-templates cxx-exceptions-pie)
+SAMPLES_RUST := $(call sample_files,rust-bare rust-std-pie)
+SAMPLES_CLANG := $(call sample_files,$(addprefix cross/,aarch64 arm32 i386 riscv32 riscv64))
+SAMPLES_XTENSA := $(call sample_files,cross/xtensa)
+
+# $(call if_tool,TOOL,FILES): the files, if the tool is in PATH.
+if_tool = $(if $(wildcard $(addsuffix /$(1),$(subst :, ,$(PATH)))),$(2))
+
+.PHONY: corpus corpus-host corpus-attempt
+all: $(SAMPLES_C) $(if $(MAKECMDGOALS),,corpus-attempt)
+corpus-host: $(SAMPLES_C) $(SAMPLES_CXX)
+corpus: $(SAMPLES_C) $(call if_tool,g++,$(SAMPLES_CXX)) $(call if_tool,rustc,$(SAMPLES_RUST)) \
+	$(call if_tool,clang,$(SAMPLES_CLANG)) $(call if_tool,xtensa-lx106-elf-gcc,$(SAMPLES_XTENSA))
+corpus-attempt: $(SAMPLES_C)
+	@$(MAKE) -sk corpus || echo "Some optional samples were not built; lvdrive works without them."
+fixtures: $(SAMPLES_C) $(SAMPLES_CXX) $(SAMPLES_RUST) $(SAMPLES_CLANG) $(SAMPLES_XTENSA)
+
+# Each recipe is one command that runs in its sample's emptied folder, and writes `args` last.
+# The user's CC and CFLAGS are for lvdrive: a sample must mean the same everywhere.
+FROM = "$(CURDIR)/corpus"
+IN_SAMPLE = @echo "sample $(@D)" && rm -rf $(@D) && mkdir -p $(@D) && cd $(@D) &&
+SAMPLE_FLAGS = -O1 -Wall -Wextra -ffile-prefix-map="$(CURDIR)"=. -c
+BARE_FLAGS = $(SAMPLE_FLAGS) -ffreestanding -fno-pic -fno-stack-protector -fomit-frame-pointer
+WRITE_ARGS = $(FROM)/write-args
+PRINT_SOURCE = $(FROM)/runtime/print.c
+BARE_SOURCES = $(FROM)/runtime/start.c $(PRINT_SOURCE)
+SHAPES_ARCHIVE = ar rcsD libshapes.a side.o area.o volume.o && rm side.o area.o volume.o
+
+$(SAMPLES)/bare-data/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(BARE_FLAGS) $(BARE_SOURCES) $(FROM)/data/*.c && \
+	echo start.o print.o main.o steps.o >args
+
+$(SAMPLES)/bare-archive/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(BARE_FLAGS) $(BARE_SOURCES) $(FROM)/archive/*.c && $(SHAPES_ARCHIVE) && \
+	echo start.o print.o main.o libshapes.a >args
+
+$(SAMPLES)/bare-templates/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) g++ $(BARE_FLAGS) -ffunction-sections $(FROM)/templates/main.cc && \
+	echo main.o >args
+
+$(SAMPLES)/c-data-pie/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(SAMPLE_FLAGS) -g -fPIE $(PRINT_SOURCE) $(FROM)/data/*.c && \
+	$(WRITE_ARGS) -pie main.o steps.o print.o
+
+$(SAMPLES)/c-archive-exec/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(SAMPLE_FLAGS) -g -fno-pic $(PRINT_SOURCE) $(FROM)/archive/*.c && \
+	$(SHAPES_ARCHIVE) && $(WRITE_ARGS) -no-pie main.o print.o libshapes.a
+
+$(SAMPLES)/c-dso-pie/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(SAMPLE_FLAGS) -fPIE $(PRINT_SOURCE) $(FROM)/dso/main.c && \
+	gcc -O1 -fPIC -shared -Wl,-soname,liblevel.so -o liblevel.so $(FROM)/dso/level.c && \
+	$(WRITE_ARGS) -pie main.o print.o liblevel.so -Wl,-rpath=.
+
+$(SAMPLES)/c-tls-pie/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(SAMPLE_FLAGS) -fPIC $(PRINT_SOURCE) $(FROM)/tls/*.c && \
+	$(WRITE_ARGS) -pie -pthread main.o tally.o print.o
+
+$(SAMPLES)/c-tls-static/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(SAMPLE_FLAGS) -fno-pic $(PRINT_SOURCE) $(FROM)/tls/*.c && \
+	$(WRITE_ARGS) -static -pthread main.o tally.o print.o
+
+$(SAMPLES)/cxx-exceptions-pie/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) g++ $(SAMPLE_FLAGS) -std=c++17 -g1 -fPIE $(FROM)/exceptions/*.cc && \
+	$(WRITE_ARGS) -pie -shared-libgcc main.o drain.o -lstdc++
+
+SAMPLE_RUSTC = MAKEFLAGS= rustc --edition 2021 -O -C codegen-units=1 -C embed-bitcode=no \
+	--remap-path-prefix "$(CURDIR)"=.
+
+$(SAMPLES)/rust-bare/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) gcc $(BARE_FLAGS) $(FROM)/runtime/start.c && \
+	$(SAMPLE_RUSTC) -C panic=abort --crate-type rlib $(FROM)/rust/shapes.rs && \
+	$(SAMPLE_RUSTC) -C panic=abort --crate-type rlib --emit obj --extern shapes=libshapes.rlib \
+		$(FROM)/rust/bare.rs && \
+	echo start.o bare.o libshapes.rlib >args
+
+$(SAMPLES)/rust-std-pie/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) $(SAMPLE_RUSTC) --crate-type rlib $(FROM)/rust/shapes.rs && \
+	$(SAMPLE_RUSTC) -C linker=$(WRITE_ARGS) -C linker-flavor=gcc --extern shapes=libshapes.rlib \
+		--out-dir rustc $(FROM)/rust/main.rs && rm -r rustc
+
+# A target's compiler, then its emulation.
+cross.aarch64 := clang --target=aarch64-linux-gnu
+cross.aarch64.m := aarch64linux
+cross.arm32 := clang --target=armv7a-linux-gnueabihf
+cross.arm32.m := armelf_linux_eabi
+cross.i386 := clang --target=i686-linux-gnu
+cross.i386.m := elf_i386
+cross.riscv32 := clang --target=riscv32-linux-gnu -march=rv32imac -mabi=ilp32 -mno-relax
+cross.riscv32.m := elf32lriscv
+cross.riscv64 := clang --target=riscv64-linux-gnu -mno-relax
+cross.riscv64.m := elf64lriscv
+cross.xtensa := xtensa-lx106-elf-gcc
+cross.xtensa.m := elf32xtensa
+
+$(SAMPLES)/cross/%/args: $(SAMPLE_SOURCES)
+	$(IN_SAMPLE) $(cross.$*) $(BARE_FLAGS) $(BARE_SOURCES) $(FROM)/data/*.c && \
+	echo -m $(cross.$*.m) -static start.o print.o main.o steps.o >args

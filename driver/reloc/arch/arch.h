@@ -1,0 +1,290 @@
+// What a target tells the relocation checker: a table of rows in the psABI's letters, and hooks
+// for what a table cannot say. site.h has the services that hooks call. Nothing here does I/O.
+// Hooks run on many threads at once, so they keep no state. Every target is little-endian.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct site;
+struct shrink;
+
+// What became of one relocation.
+enum outcome {
+    OUTCOME_CHECKED,   // the image holds what the psABI demands
+    OUTCOME_UNCHECKED, // it could not be judged, for a stated reason
+    OUTCOME_MISMATCH,  // the image holds something else
+};
+
+// A row's formula is one term, at most one origin, and any modifiers: S_PLUS_A | MINUS_P.
+enum formula {
+    // Terms. A slot is any GOT entry that yields the right thing once the image is loaded.
+    NO_VALUE = 0,     // a marker, or a row that only its hook understands
+    S_PLUS_A,         // S + A
+    Z_PLUS_A,         // the symbol's size + A
+    GOT_PLUS_A,       // GOT + A
+    TPREL_PLUS_A,     // the symbol's offset from the thread pointer + A
+    DTPREL_PLUS_A,    // the symbol's offset in its module's TLS block + A
+    SLOT_PLUS_A,      // G + GOT + A: the address of the row's kind of slot for S, then + A
+    SLOT_OF_S_PLUS_A, // G(GDAT(S + A)): the address of the row's kind of slot for S + A
+    TERM_MASK = 0xf,
+
+    // Origins.
+    MINUS_P = 1 << 4,           // - P
+    MINUS_PA = 2 << 4,          // - (P & ~3)
+    PAGE_MINUS_PAGE_P = 3 << 4, // Page(term) - Page(P), with pages of 4096 bytes
+    MINUS_GOT = 4 << 4,         // - GOT
+    MINUS_PAGE_GOT = 5 << 4,    // - Page(GOT)
+    ORIGIN_MASK = 0xf << 4,
+
+    // Modifiers, applied in this order.
+    OR_T = 1 << 8,    // term | T, before the origin is subtracted
+    NEGATED = 1 << 9, // -(term - origin)
+    PLUS_V = 1 << 10, // + what the field already holds: V + S + A, or with NEGATED, V - S - A
+};
+
+// What a GOT entry must yield.
+enum slot_kind {
+    SLOT_ADDRESS,       // one word: the symbol's address (with T)
+    SLOT_TPREL,         // one word: its offset from the thread pointer
+    SLOT_TPREL_NEGATED, // one word: minus that offset (i386)
+    SLOT_TLS_GD,        // two words: its module, and its offset in that module's block
+    SLOT_TLS_LD,        // two words: this module, and zero
+    SLOT_TLS_DESC,      // two words: a descriptor that yields its offset from the thread pointer
+};
+
+// Bits high..low of the value go to the container, starting at bit `into`.
+struct run {
+    uint8_t width; // how many bits; 0 ends the list
+    uint8_t low;   // the lowest bit taken from the value
+    uint8_t into;  // the bit of the container that receives it
+};
+#define RUN(high, low, into)                                                                       \
+    { (high) - (low) + 1, (low), (into) }
+
+// Where a value goes. The container is `size` bytes at the relocation's offset, read as one
+// little-endian number, so a 32-bit Thumb instruction has its first halfword in bits 0..15.
+struct field {
+    uint8_t size;       // bytes in the container, 1 to 8; 0 for a row that writes nothing
+    struct run runs[8]; // the layout, unless encode and decode give it
+    uint32_t round;     // added to the value before the range check and the runs: 0x800 for %hi
+    // Optional: returns the container with the value in it, for layouts that runs cannot give.
+    uint64_t (*encode)(uint64_t container, uint64_t value);
+    // Optional: returns the value that the container holds, sign-extended where that applies.
+    int64_t (*decode)(uint64_t container);
+};
+#define FIELD(bytes, ...)                                                                          \
+    {                                                                                              \
+        .size = (bytes), .runs = { __VA_ARGS__ }                                                   \
+    }
+#define WORD(bytes) FIELD(bytes, RUN(8 * (bytes)-1, 0, 0))
+
+// The values that fit. On a 32-bit target a value is first reduced modulo 2^32.
+struct range {
+    enum {
+        RANGE_ANY,
+        RANGE_SIGNED,
+        RANGE_UNSIGNED,
+        RANGE_EITHER
+    } kind;
+    uint8_t bits; // EITHER is -2^(bits-1) <= X < 2^bits
+};
+#define ANY_VALUE                                                                                  \
+    { RANGE_ANY, 0 }
+#define SIGNED(bits)                                                                               \
+    { RANGE_SIGNED, (bits) }
+#define UNSIGNED(bits)                                                                             \
+    { RANGE_UNSIGNED, (bits) }
+#define EITHER(bits)                                                                               \
+    { RANGE_EITHER, (bits) }
+
+enum row_flag {
+    ROW_MARKER = 1 << 0,      // writes nothing itself, so it overlaps nothing and needs no symbol
+    ROW_COMPOSES = 1 << 1,    // such rows at one offset apply in turn, and the result is compared
+    ROW_BRANCH = 1 << 2,      // a call or jump, which may go through PLT entries and thunks
+    ROW_INSTRUCTION = 1 << 3, // the container is always an instruction, never data or a literal
+    ROW_THUMB = 1 << 4,       // ... in the Thumb instruction set
+    ROW_NO_ADDEND = 1 << 5,   // the psABI ignores A or requires zero, so REL stores none
+};
+
+// What the loader does for a type in a dynamic relocation table.
+enum dynamic_kind {
+    DYNAMIC_INVALID,       // the type may not appear there
+    DYNAMIC_NONE,          // nothing
+    DYNAMIC_ABSOLUTE,      // S + A, in the row's field
+    DYNAMIC_PC_RELATIVE,   // S + A - P, in the row's field
+    DYNAMIC_SIZE,          // Z + A, in the row's field
+    DYNAMIC_RELATIVE,      // B + A; this one and those below write a word, and need no field
+    DYNAMIC_IRELATIVE,     // the result of calling B + A
+    DYNAMIC_GLOB_DAT,      // S, + A only with RELA
+    DYNAMIC_JUMP_SLOT,     // S, + A only with RELA
+    DYNAMIC_COPY,          // copies the symbol's contents to P
+    DYNAMIC_DTPMOD,        // the symbol's module
+    DYNAMIC_DTPREL,        // its offset in that module's block + A
+    DYNAMIC_TPREL,         // its offset from the thread pointer + A
+    DYNAMIC_TPREL_NEGATED, // A - that offset
+    DYNAMIC_TLSDESC,       // two words; with REL, A is in the word that the arch names
+};
+
+// One relocation type. Name the members after `range`, and all of them in a short row:
+//   [R_AARCH64_CALL26] = {"R_AARCH64_CALL26", S_PLUS_A | MINUS_P, FIELD(4, RUN(27, 2, 0)),
+//                         SIGNED(28), .align = 4, .flags = ROW_BRANCH | ROW_INSTRUCTION},
+struct row {
+    const char *name;          // as in the psABI; NULL for a number with no row
+    unsigned formula;          // enum formula, combined
+    struct field field;        // where the value goes
+    struct range range;        // which values fit
+    uint8_t align;             // the value must be a multiple of this; 0 for no rule
+    unsigned flags;            // enum row_flag, combined
+    enum slot_kind slot;       // for the SLOT terms
+    enum dynamic_kind dynamic; // its meaning to the loader
+    int8_t pc_bias;            // with ROW_BRANCH: the destination is S + A + pc_bias (x86 4, ARM 8)
+    // Optional: judges the site in place of site_check_row, which it may call. See site.h.
+    enum outcome (*check)(struct site *site);
+    // Optional: the REL addend in an input container, where it is not the sign-extended field.
+    int64_t (*addend)(uint64_t container);
+};
+
+// One input relocation.
+struct rel {
+    uint64_t offset; // in the input section
+    uint32_t type;   // an index into the target's rows, not yet checked against row_count
+    uint32_t symbol; // an index into the object's symbol table
+    int64_t addend;  // from the entry (RELA), or decoded from the input bytes (REL)
+};
+
+// A live input section, as hooks see it.
+struct section_view {
+    const char *name;       // as in the object
+    const uint8_t *bytes;   // the input contents; NULL for SHT_NOBITS
+    uint64_t size;          // of the input
+    uint64_t flags;         // sh_flags
+    uint64_t align;         // sh_addralign, at least 1
+    const struct rel *rels; // sorted by offset; those at one offset keep the object's order
+    uint32_t rel_count;     // how many
+    uint32_t object_flags;  // the object's e_flags
+};
+
+// Receives the input offsets of a branch and of its destination.
+typedef void branch_visitor(void *context, uint64_t from, uint64_t to);
+
+// One target.
+struct arch {
+    const char *name;       // x86-64, i386, aarch64, arm32, riscv32, riscv64 or xtensa
+    uint16_t machine;       // e_machine
+    uint8_t word;           // bytes in an address: 4 for ELFCLASS32, 8 for ELFCLASS64
+    const struct row *rows; // indexed by type
+    uint32_t row_count;     // entries in rows
+
+    const char *triple;    // binutils' prefix, such as aarch64-linux-gnu
+    const char *emulation; // the linkers' -m
+    const char *qemu;      // the emulator's program name
+    bool calibrated;       // there is no psABI: the rows were calibrated against binutils
+
+    bool thumb_bit;          // bit 0 of a function symbol is T, and no part of S
+    bool got_is_got_plt;     // without _GLOBAL_OFFSET_TABLE_, GOT is .got.plt rather than .got
+    bool tls_below_tp;       // TLS variant II: the executable's block ends at the thread pointer
+    uint8_t tls_tcb_size;    // variant I: bytes from the thread pointer to the block, unaligned
+    uint16_t tls_dtv_offset; // subtracted from every DTPREL: 0x800 on RISC-V
+    uint8_t tlsdesc_addend;  // with REL, which word of a descriptor holds A: 0 or 1
+    uint8_t stub_align;      // PLT entries start at multiples of this
+    bool addends_shrink;     // in a shrunken section, symbol + A names an input byte and moves too
+    uint8_t shrink_rounds;   // how many more times section_shrink runs, with shrink_target usable
+
+    // Optional: if a PLT entry, thunk or veneer starts at `address`, stores where it goes next.
+    // It reads with site_read and site_read_word, so that dependencies are recorded, and has no
+    // use for the site's own relocation. With thumb_bit, bit 0 of both addresses is the state.
+    bool (*stub_decode)(struct site *site, uint64_t address, uint64_t *next);
+
+    // Optional: works out which bytes the linker deleted from a placed section, or added, by
+    // walking input and output side by side. It runs before any symbol has an address.
+    void (*section_shrink)(struct shrink *shrink);
+
+    // Optional: says whether a section is a table that the linker consumes or builds anew, so that
+    // it is not live input.
+    bool (*section_rebuilt)(const struct section_view *section);
+
+    // Optional: visits the branches that the assembler resolved within a code section.
+    void (*branches_scan)(const struct section_view *section, branch_visitor *visit, void *context);
+
+    // Optional: explains bytes that differ from the input although no relocation claimed them,
+    // such as an instruction moved to an erratum patch. The site has no row or symbol, and its
+    // offset is the first such byte. To accept, claim the bytes and return OUTCOME_CHECKED.
+    enum outcome (*bytes_check)(struct site *site);
+};
+
+// The job given to section_shrink.
+struct shrink {
+    const struct arch *arch;            // the target
+    const struct section_view *section; // the input
+    uint64_t address;                   // where its first byte went
+    const uint8_t *out;                 // the image from there on
+    uint64_t out_available;             // bytes readable at `out`; may run past this section
+    uint64_t out_size;                  // its size according to the map, or UINT64_MAX
+    unsigned round;                     // 0, then up to shrink_rounds; each round starts afresh
+};
+
+// Records that `count` input bytes at `offset` are not in the output. Offsets must not decrease.
+void shrink_delete(struct shrink *shrink, uint64_t offset, uint64_t count);
+// Records that `count` bytes, which the hook has verified, were added before input `offset`.
+void shrink_insert(struct shrink *shrink, uint64_t offset, uint64_t count);
+// Records that the hook has verified these input bytes' replacement, such as rewritten padding.
+void shrink_claim(struct shrink *shrink, uint64_t offset, uint64_t count);
+// Finds a section of the same object by name, for property tables; NULL if there is none.
+const struct section_view *shrink_sibling(struct shrink *shrink, const char *name);
+// Stores the section and value of a symbol that the same object defines; false for any other.
+bool shrink_symbol(struct shrink *shrink, uint32_t symbol, const struct section_view **section,
+                   uint64_t *value);
+
+// After round 0, stores S + A of a relocation of any section of the object, by the last round.
+bool shrink_target(struct shrink *shrink, const struct rel *rel, uint64_t *address);
+
+// The targets, each defined in its own file.
+extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm32, arch_riscv32,
+    arch_riscv64, arch_xtensa;
+
+// Returns target number `index`, or NULL past the last.
+const struct arch *arch_at(size_t index);
+// Returns the target for an ELF header's e_machine and word size, or NULL.
+const struct arch *arch_find(unsigned machine, unsigned word);
+// Returns a type's row, or NULL if the target has none.
+const struct row *arch_row(const struct arch *arch, uint32_t type);
+
+// Returns the container with the value's bits in the field.
+uint64_t field_encode(const struct field *field, uint64_t container, uint64_t value);
+// Returns the value's bits that the container holds, sign-extended from the highest.
+int64_t field_decode(const struct field *field, uint64_t container);
+// Returns the bits of the container that the field writes.
+uint64_t field_mask(const struct field *field);
+// Says whether the value is in the range.
+bool range_holds(struct range range, int64_t value);
+
+// Reads a little-endian number of 0 to 8 bytes.
+static inline uint64_t le_read(const uint8_t *bytes, size_t size) {
+    uint64_t value = 0;
+    if (size == 4)
+        __builtin_memcpy(&value, bytes, 4);
+    else if (size == 8)
+        __builtin_memcpy(&value, bytes, 8);
+    else
+        for (size_t i = 0; i < size; i++)
+            value |= (uint64_t)bytes[i] << (8 * i);
+    return value;
+}
+
+// Writes a little-endian number of 0 to 8 bytes.
+static inline void le_write(uint8_t *bytes, size_t size, uint64_t value) {
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(value >> (8 * i));
+}
+
+// Returns bits high..low of the value, moved down to bit 0.
+static inline uint64_t bits_of(uint64_t value, unsigned high, unsigned low) {
+    return (value >> low) & (UINT64_MAX >> (63 - (high - low)));
+}
+
+// Extends the sign of a number of 1 to 64 bits.
+static inline int64_t sign_extend(uint64_t value, unsigned bits) {
+    return (int64_t)(value << (64 - bits)) >> (64 - bits);
+}

@@ -1,0 +1,17 @@
+# What the other objects refer to. Kept apart so that the assembler resolves nothing.
+	.include "probe.inc"
+
+	function seven
+	mov $7, %eax
+	ret
+	.size seven, . - seven
+
+	.data
+	.balign 8
+	.globl table
+	.type table, @object
+table:
+	.quad 11, 22, 33, 44
+	.size table, . - table
+
+	.comm counter, 8, 8

@@ -1,0 +1,146 @@
+# Helpers for the tests of `lvdrive reloc` on any target: run a probe, edit an ELF file in place
+# to plant a fault, and require that the fault is caught. Load lib/common first.
+
+# shellcheck disable=SC2034 # for the files that load this one
+PROBES=$ROOT/build/probes
+
+# peek FILE OFFSET SIZE: prints the little-endian number there.
+peek() {
+    echo $(($(od -An -j "$(($2))" -N "$3" -t "u$3" "$1")))
+}
+
+# poke FILE OFFSET SIZE VALUE: stores a little-endian number.
+poke() {
+    local i bytes=
+    for ((i = 0; i < $3; i++)); do
+        printf -v bytes '%s\\x%02x' "$bytes" $((($4) >> 8 * i & 255))
+    done
+    printf '%b' "$bytes" | dd of="$1" bs=1 seek="$(($2))" conv=notrunc status=none
+}
+
+# nudge FILE OFFSET SIZE DELTA: adds to a little-endian number.
+nudge() {
+    poke "$1" "$2" "$3" "$(peek "$1" "$2" "$3") + ($4)"
+}
+
+# word_size FILE: 4 or 8.
+word_size() {
+    echo $(($(peek "$1" 4 1) * 4))
+}
+
+# file_offset IMAGE ADDRESS: where the byte loaded at ADDRESS lies in the file.
+file_offset() {
+    local type offset address size
+    while read -r type offset address _ size _; do
+        if [[ $type == LOAD ]] && ((address <= ($2) && ($2) < address + size)); then
+            echo $((offset + ($2) - address))
+            return
+        fi
+    done < <(readelf -lW "$1")
+    echo "$1 loads nothing at $2" >&2
+    return 1
+}
+
+# symbol_address IMAGE NAME
+symbol_address() {
+    readelf -sW "$1" | awk -v name="$2" '$NF == name && !n++ { print "0x" $2 } END { exit !n }'
+}
+
+# strip_section_headers IMAGE: leaves what a small compiler writes, with no sections or symbols.
+strip_section_headers() {
+    local word
+    word=$(word_size "$1")
+    truncate -s "$(peek "$1" $((24 + 2 * word)) "$word")" "$1"
+    poke "$1" $((24 + 2 * word)) "$word" 0 # e_shoff
+    poke "$1" $((34 + 3 * word)) 6 0       # e_shentsize, e_shnum, e_shstrndx
+}
+
+# find_relocation OBJECT TYPE SYMBOL: finds the first such relocation, and sets `word`, `entry`
+# (its file offset), `rela` (1 or 0) and `site` (the file offset of what it relocates).
+# SYMBOL is a name as readelf prints it, or empty for any.
+find_relocation() {
+    local name table index offset section
+    read -r name table index offset < <(readelf -rW "$1" | awk -v type="$2" -v symbol="$3" '
+        /^Relocation section/ { name = substr($3, 2, length($3) - 2); table = $6; n = 0 }
+        $3 == type && (symbol == "" || $5 == symbol) { print name, table, n, "0x" $1; exit }
+        $3 ~ /^R_/ { n++ }') || {
+        echo "$1 has no $2 against '$3'" >&2
+        return 1
+    }
+    word=$(word_size "$1")
+    rela=0
+    if [[ $name == .rela.* ]]; then rela=1; fi
+    entry=$((table + index * word * (2 + rela)))
+    section=$(readelf -SW "$1" | sed 's/.*\] *//' |
+        awk -v name="${name:4+rela}" '$1 == name && !n++ { print "0x" $4 }')
+    site=$((section + offset))
+}
+
+# plant_addend OBJECT TYPE SYMBOL DELTA [SIZE]: a wrong addend. A REL addend is in the section,
+# so there DELTA is added to the SIZE (default 4) bytes at the site.
+plant_addend() {
+    local word entry rela site
+    find_relocation "$1" "$2" "$3" || return
+    if ((rela)); then
+        nudge "$1" $((entry + 2 * word)) "$word" "$4"
+    else
+        nudge "$1" "$site" "${5:-4}" "$4"
+    fi
+}
+
+# plant_type OBJECT TYPE SYMBOL NEW_TYPE: the value goes to another bit-field.
+# NEW_TYPE is a number or a name from elf.h.
+plant_type() {
+    local word entry rela site
+    find_relocation "$1" "$2" "$3" || return
+    poke "$1" $((entry + word)) $((word == 8 ? 4 : 1)) \
+        "$(cpp -P -include elf.h <<<"$4" | tail -n 1)"
+}
+
+# plant_offset OBJECT TYPE SYMBOL DELTA: the relocation is applied DELTA bytes from its place.
+plant_offset() {
+    local word entry rela site
+    find_relocation "$1" "$2" "$3" || return
+    nudge "$1" "$entry" "$word" "$4"
+}
+
+# reloc_is STATUS FILTER ARGUMENT...: `lvdrive reloc ARGUMENT...` exits with STATUS, and the jq
+# FILTER holds for its report, which stays in ./report.json.
+reloc_is() {
+    lv "$1" reloc "${3}" || return
+    holds "$2"
+}
+
+# reloc_passes ARGUMENT...: there were relocations, and each was checked and right.
+reloc_passes() {
+    reloc_is 0 '.verdict == "pass" and .checked > 0 and .unchecked == 0 and .mismatches == []' "$@"
+}
+
+# probe_passes LINK...: the link is right, and its program exits 42 and reaches every code site.
+probe_passes() {
+    reloc_is 0 '.checked > 0 and .unchecked == 0 and .run.status == 42 and .run.unreached == []' \
+        --run -- "$@"
+}
+
+# probe_passes_bare QEMU LINKER FLAG... -- OBJECT...: the same link with its section headers
+# removed still exits 42, and passes as an image with the linker's map.
+probe_passes_bare() {
+    local qemu=$1 image=./bare link=() status=0
+    shift
+    while [[ $1 != -- ]]; do
+        link+=("$1")
+        shift
+    done
+    shift
+    "${link[@]}" "$@" -o "$image" -Map="$image.map" || return
+    strip_section_headers "$image"
+    "$qemu" "$image" || status=$?
+    ((status == 42)) || return
+    reloc_passes --image "$image" --map "$image.map" "$@"
+}
+
+# fault_caught REASON TYPE ARGUMENT...: `lvdrive reloc ARGUMENT...` fails, and reports a mismatch
+# of TYPE whose reason matches the regular expression REASON.
+fault_caught() {
+    reloc_is 1 "any(.mismatches[]; .type == \"$2\" and (.reason | test(\"$1\")))" "${@:3}"
+}

@@ -107,7 +107,7 @@ plant_offset() {
 # reloc_is STATUS FILTER ARGUMENT...: `lvdrive reloc ARGUMENT...` exits with STATUS, and the jq
 # FILTER holds for its report, which stays in ./report.json.
 reloc_is() {
-    lv "$1" reloc "${3}" || return
+    lv "$1" reloc "${@:3}" || return
     holds "$2"
 }
 

@@ -36,8 +36,8 @@ bool findings_restore(Findings *findings, const json_t *report);
 // Occurrences arrive in the order of their iterations.
 const char *findings_add(Findings *findings, const Occurrence *occurrence);
 
-// Reruns each finding not yet confirmed, to say how reliably it reproduces, with the shim and
-// through repro.sh. Stops early if interrupted.
+// Adds source lines to every backtrace, then reruns each finding not yet confirmed, to say how
+// reliably it reproduces. Call it after an interrupt too: it then leaves out only the reruns.
 bool findings_confirm(Findings *findings);
 
 // How many distinct findings there are.

@@ -1,0 +1,193 @@
+#include "findings/cause.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "findings/encode.h"
+#include "findings/message.h"
+#include "findings/symbols.h"
+#include "report/report.h"
+
+enum {
+    KEPT_FRAMES = 40,
+    RECURSION_DEPTH = 4, // how often a function is on an overflowed stack if it is the cause
+};
+
+bool cause_is_sampled(const Outcome *outcome) {
+    return outcome->kind == PANIC_TIMEOUT ||
+           (outcome->kind == PANIC_MEMORY && outcome->signal != SIGABRT && outcome->status <= 0);
+}
+
+// Tells apart the instructions of one build or, with `whole`, its functions.
+static char *place_key(const Place *place, bool whole) {
+    if (whole && place->function)
+        return message_function(place->function);
+    if (place->module) {
+        const uint64_t address = whole && place->start ? place->start : place->address;
+        return xasprintf("%s+%" PRIx64, lbasename(place->module), address);
+    }
+    return xasprintf("%s %s:%u", place->function ? place->function : "",
+                     place->file ? lbasename(place->file) : "", place->line);
+}
+
+static Place *first_own(const Stack *stack, size_t first) {
+    for (size_t i = first; i < stack->count; i++)
+        if (place_is_own(&stack->items[i]))
+            return &stack->items[i];
+    return NULL;
+}
+
+// The stack may run out anywhere in a cycle of calls, or below it, so the cycle is named after the
+// member that sorts first.
+static Place *recursing(const Stack *stack) {
+    Strings keys = {0};
+    for (size_t i = 0; i < stack->count; i++)
+        strings_take(&keys, place_key(&stack->items[i], true));
+    Place *chosen = NULL;
+    for (size_t i = 0; i < stack->count; i++) {
+        size_t calls = 0;
+        for (size_t j = i; j < stack->count; j++)
+            calls += strcmp(keys.items[i], keys.items[j]) == 0;
+        if (calls >= RECURSION_DEPTH && place_is_own(&stack->items[i]) &&
+            (!chosen || strcmp(keys.items[i], keys.items[chosen - stack->items]) < 0))
+            chosen = &stack->items[i];
+    }
+    strings_free(&keys);
+    return chosen;
+}
+
+static bool overflowed(const Outcome *outcome) {
+    return outcome->stack_overflow || strstr(outcome->message, "stack-overflow") ||
+           strstr(outcome->message, "stack overflow");
+}
+
+// ptrace marks the innermost frame that never returns; everything below it comes and goes.
+static Place *choose_frame(const Outcome *outcome, Cause *cause) {
+    size_t lasting = 0;
+    for (size_t i = 0; i < cause->stack.count; i++) {
+        lasting = cause->stack.items[i].blamed ? i : lasting;
+        cause->stack.items[i].blamed = false;
+    }
+    Place *cycle = overflowed(outcome) ? recursing(&cause->stack) : NULL;
+    cause->loop = cycle || cause_is_sampled(outcome) || outcome->kind == PANIC_OUTPUT_SIZE;
+    return cycle ? cycle : first_own(&cause->stack, lasting);
+}
+
+static void gather_stack(const Outcome *outcome, Stack *traced, Stack *stack) {
+    if (outcome->kind != PANIC_SIGNAL && !cause_is_sampled(outcome))
+        stack_add_printed(stack, &outcome->errors);
+    if (!first_own(stack, 0) && (traced->count || outcome->frame_count)) {
+        stack_free(stack);
+        *stack = *traced;
+        *traced = (Stack){0};
+        if (!stack->count)
+            stack_add_frames(stack, outcome->frames, outcome->frame_count);
+    }
+    stack_free(traced);
+    symbols_name(stack);
+}
+
+// Names the cause after the blamed address. Of the calls inlined there, a fault belongs to the
+// innermost that is the linker's own, and a loop to the outermost.
+static void name_by_frame(Cause *cause) {
+    const Place *chosen = NULL;
+    for (size_t i = 0; i < cause->stack.count; i++) {
+        const Place *place = &cause->stack.items[i];
+        if (place->blamed && (!chosen || cause->loop || !place_is_own(chosen)))
+            chosen = place;
+    }
+    if (!chosen)
+        return;
+    free(cause->site);
+    free(cause->signature);
+    cause->site = place_name(chosen);
+    cause->signature = chosen->function ? message_function(chosen->function) : NULL;
+}
+
+// The source location that the program itself gave for its failure, unless that is in a library.
+static char *stated_location(const Outcome *outcome) {
+    if (outcome->kind != PANIC_RUNTIME && outcome->kind != PANIC_INTERNAL_ERROR &&
+        !(outcome->kind == PANIC_SANITIZER && strstr(outcome->message, "runtime error:")))
+        return NULL;
+    char *location = outcome->kind == PANIC_RUNTIME ? message_rust_location(&outcome->errors)
+                                                    : message_location(outcome->message);
+    if (!location || !source_is_standard(location))
+        return location;
+    free(location);
+    return NULL;
+}
+
+// With no frame and no location, a signal or a limit is all there is to go by, or else the words.
+static char *name_by_words(const Outcome *outcome, Cause *cause) {
+    if (outcome->kind == PANIC_SIGNAL)
+        return xasprintf("%d", outcome->signal);
+    if (cause->loop)
+        return xstrdup("");
+    cause->signature = message_gist(outcome->message);
+    return xstrdup(cause->signature);
+}
+
+void cause_find(const Outcome *outcome, Stack *traced, Cause *cause) {
+    *cause = (Cause){0};
+    gather_stack(outcome, traced, &cause->stack);
+    Place *frame = choose_frame(outcome, cause);
+    AUTO_FREE char *key = NULL;
+    if ((cause->site = stated_location(outcome))) {
+        const char *name = lbasename(cause->site);
+        AUTO_FREE char *gist = message_gist(outcome->message);
+        key = xstrdup(outcome->kind == PANIC_RUNTIME ? cause->site : name);
+        cause->signature = xasprintf("%.*s %s", (int)strcspn(name, ":"), name, gist);
+    } else if (frame) {
+        key = place_key(frame, cause->loop);
+        frame->blamed = cause->by_frame = true;
+        name_by_frame(cause);
+    } else {
+        key = name_by_words(outcome, cause);
+    }
+    AUTO_FREE char *text = xasprintf("%s\n%s", outcome_kind_name(outcome->kind), key);
+    cause->id = digest_of(text);
+}
+
+static void describe_place(const Cause *cause, json_t *failure) {
+    json_object_set_new(failure, "site", text_json(cause->site));
+    json_object_set_new(failure, "signature", text_json(cause->signature));
+    json_object_set_new(failure, "frames", stack_json(&cause->stack, KEPT_FRAMES));
+}
+
+json_t *cause_json(const Cause *cause, const Outcome *outcome) {
+    json_t *failure =
+        json_pack("{s:s, s:s, s:o, s:i, s:i, s:b}", "id", cause->id, "kind",
+                  outcome_kind_name(outcome->kind), "message", text_json(outcome->message),
+                  "signal", outcome->signal, "status", outcome->status, "loop", cause->loop);
+    describe_place(cause, failure);
+    return failure;
+}
+
+void cause_add_lines(json_t *failures) {
+    const size_t count = json_array_size(failures);
+    Stack *stacks = xcalloc(count, sizeof *stacks);
+    for (size_t i = 0; i < count; i++)
+        stack_add_json(&stacks[i], json_object_get(json_array_get(failures, i), "frames"));
+    symbols_add_lines(stacks, count);
+    for (size_t i = 0; i < count; i++) {
+        json_t *failure = json_array_get(failures, i);
+        Cause cause = {.stack = stacks[i], .loop = json_is_true(json_object_get(failure, "loop"))};
+        name_by_frame(&cause);
+        if (cause.site)
+            describe_place(&cause, failure);
+        else
+            json_object_set_new(failure, "frames", stack_json(&cause.stack, KEPT_FRAMES));
+        cause_free(&cause);
+    }
+    free(stacks);
+}
+
+void cause_free(Cause *cause) {
+    free(cause->id);
+    free(cause->site);
+    free(cause->signature);
+    stack_free(&cause->stack);
+    *cause = (Cause){0};
+}

@@ -1,0 +1,10 @@
+// Rerunning a stored finding, to say how reliably it reproduces.
+#pragma once
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+// Reruns the finding in `dir` under the shim and through its repro.sh, and sets `reruns`,
+// `reproduced`, `flaky` and `reproduces` in `finding`. False if it could not run.
+bool confirm_finding(const char *dir, json_t *finding);

@@ -1,0 +1,257 @@
+#include "findings/needs.h"
+
+#include <ar.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "link/run.h"
+
+enum {
+    LARGEST_SCRIPT = 4 << 20,
+    DEEPEST_NESTING = 8,
+};
+
+static const char thin_magic[] = "!<thin>\n";
+
+char *path_resolve(const char *dir, const char *name) {
+    AUTO_FREE char *joined = path_join(dir, name);
+    char *path = xcalloc(strlen(joined) + 2, 1), *end = path;
+    for (char *rest = joined, *part; (part = strsep(&rest, "/"));) {
+        if (strcmp(part, "..") == 0 && end > path)
+            *(end = strrchr(path, '/')) = '\0';
+        else if (*part && strcmp(part, ".") != 0 && strcmp(part, "..") != 0)
+            end = stpcpy(stpcpy(end, "/"), part);
+    }
+    path[0] = '/';
+    return path;
+}
+
+bool path_is_within(const char *path, const char *dir) {
+    const size_t size = strlen(dir);
+    return size == 1 || (text_starts(path, dir) && (!path[size] || path[size] == '/'));
+}
+
+char *path_relative(const char *dir, const char *path) {
+    if (path_is_within(path, dir)) {
+        const char *rest = path + strlen(dir);
+        return xstrdup(*rest ? rest + (*rest == '/') : ".");
+    }
+    AUTO_FREE char *parent = path_parent(dir);
+    AUTO_FREE char *rest = path_relative(parent, path);
+    return strcmp(rest, ".") == 0 ? xstrdup("..") : xasprintf("../%s", rest);
+}
+
+bool path_is_system(const char *path) {
+    static const char *const places[] = {"/lib", "/bin", "/sbin", "/etc/", "/proc/", "/sys/"};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (text_starts(path, places[i]))
+            return true;
+    return path_is_within(path, "/usr") && !path_is_within(path, "/usr/src") &&
+           !path_is_within(path, "/usr/local/src");
+}
+
+size_t needs_next_start(const char *word, size_t from) {
+    for (; word[from]; from++) {
+        const bool option = from >= 2 && word[from - 2] == '-' && strchr("BLRT", word[from - 1]) &&
+                            (from == 2 || word[from - 3] == ',');
+        if (from == 0 || option || strchr("=,", word[from - 1]))
+            break;
+    }
+    return from;
+}
+
+bool needs_word_is_tool(const Link *link, size_t index) {
+    const char *word = link->argv.items[index];
+    return index == 0 ||
+           (link->driver &&
+            (text_starts(word, "-B") || strcmp(link->argv.items[index - 1], "-B") == 0 ||
+             text_starts(word, "--ld-path=") || text_starts(word, "-fuse-ld=")));
+}
+
+static bool is_thin(const Mapping *file) {
+    return file->size >= SARMAG && memcmp(file->data, thin_magic, SARMAG) == 0;
+}
+
+bool needs_names_files(const Mapping *file) {
+    return is_thin(file) ||
+           (file->size && file->size <= LARGEST_SCRIPT && !memchr(file->data, 0, file->size) &&
+            (file->size < SARMAG || memcmp(file->data, ARMAG, SARMAG) != 0));
+}
+
+typedef struct {
+    const Link *link;
+    Strings *files;
+    Strings search; // the folders of -L
+    bool observed;  // the shim listed what was opened, so scripts need no reading
+} Search;
+
+static void add_file(Search *search, const char *dir, const char *name, int depth);
+
+static void add_library(Search *search, const char *name, int depth) {
+    Strings names = {0};
+    if (name[0] == ':') {
+        strings_add(&names, name + 1);
+    } else {
+        strings_addf(&names, "lib%s.a", name);
+        strings_addf(&names, "lib%s.so", name);
+    }
+    for (size_t i = 0; i < search->search.count; i++)
+        for (size_t n = 0; n < names.count; n++)
+            add_file(search, search->search.items[i], names.items[n], depth);
+    strings_free(&names);
+}
+
+// A thin archive keeps its members' paths in its table of long names, each ended by "/\n".
+static void add_members(Search *search, const char *path, const Mapping *file, int depth) {
+    AUTO_FREE char *dir = path_parent(path);
+    const char *start = (const char *)file->data, *end = start + file->size;
+    const char *table = memmem(start, file->size, "//              ", 16);
+    if (!table || end - table < (ptrdiff_t)sizeof(struct ar_hdr))
+        return;
+    for (const char *name = table + sizeof(struct ar_hdr), *stop;
+         (stop = memmem(name, end - name, "/\n", 2)); name = stop + 2) {
+        AUTO_FREE char *member = xstrndup(name, stop - name);
+        add_file(search, dir, member, depth);
+    }
+}
+
+static void add_script_words(Search *search, const char *path, const Mapping *file, int depth) {
+    AUTO_FREE char *dir = path_parent(path);
+    AUTO_FREE char *text = xmemdup(file->data, file->size, file->size + 1);
+    for (char *rest = text, *word; rest;) {
+        const bool quoted = *rest == '"';
+        rest += quoted;
+        word = strsep(&rest, quoted ? "\"" : " \t\r\n(),;");
+        if (text_starts(word, "-l")) {
+            add_library(search, word + 2, depth);
+        } else if (*word) {
+            add_file(search, search->link->dir, word, depth);
+            add_file(search, dir, word, depth);
+            for (size_t i = 0; i < search->search.count; i++)
+                add_file(search, search->search.items[i], word, depth);
+        }
+    }
+}
+
+static void add_with_references(Search *search, const char *path, int depth) {
+    Mapping file;
+    if (depth > DEEPEST_NESTING || !file_map(path, &file))
+        return;
+    strings_add(search->files, path);
+    if (is_thin(&file))
+        add_members(search, path, &file, depth + 1);
+    else if (!search->observed && needs_names_files(&file))
+        add_script_words(search, path, &file, depth + 1);
+    file_unmap(&file);
+}
+
+static void add_file(Search *search, const char *dir, const char *name, int depth) {
+    AUTO_FREE char *path = path_resolve(dir, name);
+    if (!path_is_system(path) && file_exists(path) &&
+        (depth == 0 || !strings_contain(search->files, path)))
+        add_with_references(search, path, depth);
+}
+
+// The command's words, with those of -Wl, apart, and with no output that an earlier link left.
+static void split_command(const Link *link, Strings *words) {
+    Link moved = *link;
+    moved.argv = (Strings){0};
+    free(link_command(link, "/dev/null", false, &moved.argv));
+    for (size_t i = 0; i < moved.argv.count; i++) {
+        char *rest = moved.argv.items[i];
+        if (needs_word_is_tool(&moved, i) || strcmp(rest, "-Xlinker") == 0)
+            continue;
+        AUTO_FREE char *copy = rest = xstrdup(rest);
+        const char *separators = text_starts(rest, "-Wl,") ? "," : "";
+        for (const char *word; (word = strsep(&rest, separators));)
+            strings_add(words, word);
+    }
+    strings_free(&moved.argv);
+}
+
+// The value of an option at `word` that has a short and a long name, or NULL.
+static const char *option_value(char *const *word, const char *letter, const char *name) {
+    if (strcmp(*word, letter) == 0 || strcmp(*word, name) == 0)
+        return word[1];
+    if (text_starts(*word, name) && (*word)[strlen(name)] == '=')
+        return *word + strlen(name) + 1;
+    return text_starts(*word, letter) ? *word + strlen(letter) : NULL;
+}
+
+static void add_named(Search *search) {
+    Strings words = {0};
+    split_command(search->link, &words);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *dir = option_value(&words.items[i], "-L", "--library-path");
+        if (dir)
+            strings_take(&search->search, path_resolve(search->link->dir, dir));
+    }
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        const char *library = option_value(&words.items[i], "-l", "--library");
+        if (library)
+            add_library(search, library, 0);
+        for (size_t at = 0; word[at]; at = needs_next_start(word, at + 1))
+            add_file(search, search->link->dir, word + at, 0);
+    }
+    strings_free(&words);
+}
+
+static void keep_each_once(Strings *files) {
+    strings_sort(files);
+    Strings unique = {0};
+    for (size_t i = 0; i < files->count; i++)
+        if (i == 0 || strcmp(files->items[i - 1], files->items[i]) != 0)
+            strings_add(&unique, files->items[i]);
+    strings_free(files);
+    *files = unique;
+}
+
+static char *program_of(const Link *link) {
+    const char *name = link->argv.items[0];
+    AUTO_FREE char *spelled = strchr(name, '/') ? path_join(link->dir, name) : xstrdup(name);
+    AUTO_FREE char *path = path_find_program(spelled);
+    char *real = path ? realpath(path, NULL) : NULL;
+    return real ? real : xstrdup(name);
+}
+
+char *needs_find(const Link *link, bool observe, Limits limits, Strings *files) {
+    Search search = {.link = link, .files = files};
+    LinkResult result = {0};
+    search.observed = observe &&
+                      link_run(link, &(LinkRun){.limits = limits, .trace = true}, &result) &&
+                      result.reached && result.outcome.class == OUTCOME_ACCEPTED;
+    if (search.observed) {
+        for (size_t i = 0; i < result.opened.count; i++)
+            add_file(&search, link->dir, result.opened.items[i], 0);
+    } else {
+        add_named(&search);
+    }
+    for (size_t i = 0; i < link->inputs.count; i++) {
+        AUTO_FREE char *path = path_resolve(link->dir, link->inputs.items[i]);
+        add_with_references(&search, path, 0);
+    }
+    keep_each_once(files);
+    char *linker = result.linker ? xstrdup(result.linker) : program_of(link);
+    link_result_free(&result);
+    strings_free(&search.search);
+    return linker;
+}
+
+void needs_settle_paths(Strings *words) {
+    for (size_t i = 0; i < words->count; i++) {
+        char *word = words->items[i];
+        for (size_t at = 0; word[at]; at = needs_next_start(word, at + 1)) {
+            const char *name = word + at;
+            const bool by_name =
+                (i == 0 || at > 0) && !strchr(name, '/') && !text_starts(word, "-B");
+            if (by_name || name[0] == '/' || access(name, F_OK) != 0)
+                continue;
+            AUTO_FREE char *path = path_absolute(name);
+            words->items[i] = xasprintf("%.*s%s", (int)at, word, path);
+            free(word);
+            break;
+        }
+    }
+}

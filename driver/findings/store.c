@@ -1,0 +1,136 @@
+#include "findings/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "findings/encode.h"
+#include "findings/folder.h"
+#include "report/report.h"
+
+static const char draft_prefix[] = ".storing-";
+
+// A folder being written. Its holder is locked for as long as its writer lives.
+typedef struct {
+    char *holder;
+    char *dir;
+    int lock;
+} Draft;
+
+static int lock_folder(const char *dir, int how) {
+    const int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 || flock(fd, how) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static bool draft_open(const char *parent, Draft *draft) {
+    *draft = (Draft){.holder = xasprintf("%s/%sXXXXXX", parent, draft_prefix), .lock = -1};
+    if (!dir_make(parent))
+        return false;
+    if (!mkdtemp(draft->holder))
+        return error_set("cannot store a finding in %s: %m", parent);
+    draft->lock = lock_folder(draft->holder, LOCK_EX);
+    draft->dir = path_join(draft->holder, "finding");
+    return true;
+}
+
+static void draft_close(Draft *draft) {
+    if (draft->dir)
+        dir_remove(draft->holder);
+    if (draft->lock >= 0)
+        close(draft->lock);
+    free(draft->holder);
+    free(draft->dir);
+}
+
+void store_sweep(const char *out) {
+    Strings names = {0};
+    if (access(out, F_OK) == 0)
+        dir_list(out, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        // A writer has its lock before it makes the inner folder.
+        AUTO_FREE char *holder = path_join(out, names.items[i]);
+        AUTO_FREE char *inner = path_join(holder, "finding");
+        if (!text_starts(names.items[i], draft_prefix) || access(inner, F_OK) != 0)
+            continue;
+        const int lock = lock_folder(holder, LOCK_EX | LOCK_NB);
+        if (lock >= 0) {
+            dir_remove(holder);
+            close(lock);
+        }
+    }
+    strings_free(&names);
+}
+
+// A digest of all that makes one occurrence differ from another.
+static json_t *fingerprint_of(const json_t *record, const Bundle *bundle) {
+    static const char *const keys[] = {"linker", "build", "seed",  "menu",  "iteration",
+                                       "sample", "link",  "input", "edits", "limit"};
+    json_auto_t *parts = json_pack("[s]", bundle->digest);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_array_append(parts, json_object_get(record, keys[i]));
+    AUTO_FREE char *text = json_dumps(parts, JSON_COMPACT);
+    AUTO_FREE char *digest = digest_of(text);
+    return json_string(digest);
+}
+
+static bool holds_same(const char *dir, const json_t *record) {
+    Folder folder;
+    const bool same =
+        folder_open(dir, &folder) && json_equal(json_object_get(folder.record, "fingerprint"),
+                                                json_object_get(record, "fingerprint"));
+    folder_close(&folder);
+    return same;
+}
+
+// rename refuses a folder that holds anything, so of two runs only one gets a name.
+static char *draft_publish(const Draft *draft, const char *findings, const json_t *record) {
+    const char *id = report_string(record, "id");
+    for (unsigned attempt = 1; dir_make(findings); attempt++) {
+        AUTO_FREE char *dir =
+            attempt == 1 ? path_join(findings, id) : xasprintf("%s/%s-%u", findings, id, attempt);
+        if (rename(draft->dir, dir) == 0)
+            return xstrdup(dir);
+        if (errno != ENOTEMPTY && errno != EEXIST && errno != ENOTDIR) {
+            error_record("cannot store a finding as %s: %m", dir);
+            break;
+        }
+        if (holds_same(dir, record))
+            return xstrdup(dir);
+    }
+    return NULL;
+}
+
+char *store_finding(const char *out, const Occurrence *occurrence, const Bundle *bundle,
+                    json_t *record, const char *earlier) {
+    json_object_set_new(record, "fingerprint", fingerprint_of(record, bundle));
+    AUTO_FREE char *findings = path_join(out, "findings");
+    Draft draft;
+    const bool filled =
+        draft_open(out, &draft) && folder_fill(draft.dir, occurrence, bundle, record, earlier);
+    char *dir = filled ? draft_publish(&draft, findings, record) : NULL;
+    draft_close(&draft);
+    return dir;
+}
+
+bool store_replacing(const char *dir, const Occurrence *occurrence, const Bundle *bundle,
+                     const json_t *record) {
+    AUTO_FREE char *parent = path_parent(dir);
+    AUTO_FREE char *old_record = path_join(dir, "finding.json");
+    store_sweep(parent);
+    Draft draft;
+    bool stored =
+        draft_open(parent, &draft) && folder_fill(draft.dir, occurrence, bundle, record, NULL);
+    const unsigned how = file_exists(old_record) ? RENAME_EXCHANGE : 0;
+    if (stored && renameat2(AT_FDCWD, draft.dir, AT_FDCWD, dir, how) != 0)
+        stored = error_set("cannot store the finding as %s: %m", dir);
+    draft_close(&draft);
+    return stored;
+}

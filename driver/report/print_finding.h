@@ -1,0 +1,20 @@
+// The parts of a failure's description, shared by the text reports and a finding's own files. Each
+// line begins with `indent`.
+#pragma once
+
+#include <stddef.h>
+#include <stdio.h>
+
+#include <jansson.h>
+
+// Prints the `frames` of a failure, up to `most` of them and any that is blamed.
+void print_frames(FILE *out, const json_t *failure, const char *indent, size_t most);
+
+// Prints how a finding's reruns went, if it had any.
+void print_reliability(FILE *out, const json_t *finding, const char *indent);
+
+// Prints an array of edits, or of their names.
+void print_edits(FILE *out, const json_t *edits, const char *indent);
+
+// Prints a failure's kind, message, limit and frames.
+void print_failure(FILE *out, const json_t *failure, const char *indent, size_t most_frames);

@@ -1,0 +1,76 @@
+#include "report/print_finding.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/print.h"
+#include "report/report.h"
+
+enum {
+    SHOWN_FRAMES = 8
+};
+
+void print_frames(FILE *out, const json_t *failure, const char *indent, size_t most) {
+    const json_t *frames = json_object_get(failure, "frames");
+    size_t hidden = 0;
+    for (size_t i = 0; i < json_array_size(frames); i++) {
+        const json_t *frame = json_array_get(frames, i);
+        if (i < most || json_is_true(json_object_get(frame, "blamed")))
+            fprintf(out, "%s#%-2zu %s\n", indent, i, report_string(frame, "text"));
+        else
+            hidden++;
+    }
+    if (hidden)
+        fprintf(out, "%s    and %zu more\n", indent, hidden);
+    if (!json_array_size(frames))
+        fprintf(out, "%s(no backtrace)\n", indent);
+}
+
+void print_reliability(FILE *out, const json_t *finding, const char *indent) {
+    if (!json_object_get(finding, "reruns"))
+        return;
+    fprintf(out, "%s%s in %lld of %lld reruns; repro.sh %s.\n", indent,
+            json_is_true(json_object_get(finding, "flaky")) ? "Flaky: seen again" : "Seen again",
+            report_integer(finding, "reproduced"), report_integer(finding, "reruns"),
+            json_is_true(json_object_get(finding, "reproduces"))
+                ? "fails the same way without the shim"
+                : "does not reproduce it without the shim");
+}
+
+void print_edits(FILE *out, const json_t *edits, const char *indent) {
+    for (size_t i = 0; i < json_array_size(edits); i++) {
+        const json_t *edit = json_array_get(edits, i);
+        fprintf(out, "%sedit: %s\n", indent,
+                json_is_string(edit) ? json_string_value(edit) : report_string(edit, "name"));
+        if (*report_string(edit, "invariant"))
+            fprintf(out, "%s      %s\n", indent, report_string(edit, "invariant"));
+    }
+}
+
+void print_failure(FILE *out, const json_t *failure, const char *indent, size_t most_frames) {
+    fprintf(out, "%s%s: %s\n", indent, report_string(failure, "kind"),
+            report_string(failure, "message"));
+    if (json_object_get(failure, "limit"))
+        fprintf(out, "%sIt broke the limit of %s. The input may be valid.\n", indent,
+                report_string(failure, "limit"));
+    AUTO_FREE char *deeper = xasprintf("%s  ", indent);
+    print_frames(out, failure, deeper, most_frames);
+}
+
+void print_finding(FILE *out, const json_t *finding) {
+    const long long count = report_integer(finding, "count");
+    fprintf(out, "\n%s %s: %lld call%s, ",
+            json_is_true(json_object_get(finding, "known")) ? "Known finding" : "Finding",
+            report_string(finding, "id"), count, count == 1 ? "" : "s");
+    if (json_is_integer(json_object_get(finding, "iteration")))
+        fprintf(out, "first at iteration %lld", report_integer(finding, "iteration"));
+    else
+        fputs("on unmutated input", out);
+    if (*report_string(finding, "sample_name"))
+        fprintf(out, ", in sample %s", report_string(finding, "sample_name"));
+    fputc('\n', out);
+    print_failure(out, finding, "  ", SHOWN_FRAMES);
+    print_edits(out, json_object_get(finding, "edits"), "  ");
+    print_reliability(out, finding, "  ");
+    AUTO_FREE char *dir = text_shell_word(report_string(finding, "dir"));
+    fprintf(out, "  lvdrive replay %s\n", dir);
+}

@@ -1,0 +1,15 @@
+PROVIDE(link_command = scratch_finish);
+PROVIDE(link_copy = scratch_finish);
+PROVIDE(link_free = scratch_finish);
+PROVIDE(link_result_free = scratch_finish);
+PROVIDE(link_roomy_limits = scratch_finish);
+PROVIDE(link_run = scratch_finish);
+PROVIDE(link_split_words = scratch_finish);
+PROVIDE(link_with_linker = scratch_finish);
+PROVIDE(outcome_classify = scratch_finish);
+PROVIDE(outcome_copy = scratch_finish);
+PROVIDE(outcome_free = scratch_finish);
+PROVIDE(outcome_kind_name = scratch_finish);
+PROVIDE(process_clock = scratch_finish);
+PROVIDE(process_result_free = scratch_finish);
+PROVIDE(process_run = scratch_finish);

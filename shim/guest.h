@@ -9,8 +9,8 @@
 // Marks a function that replaces libc's.
 #define HOOK __attribute__((visibility("default")))
 
-// The definition of `name` that the hook hides, looked up on first use. Calling it also starts the
-// shim, since another library's constructor may run before ours.
+// The definition of `name` that the hook hides, looked up on first use. Hooks that run before
+// the shim's constructor, from another library's, must only pass the call on.
 #define REAL(name)                                                                                 \
     ({                                                                                             \
         static void *slot;                                                                         \
@@ -36,7 +36,7 @@ char *guest_slurp(const char *path, size_t *size);
 
 // The parts that need a word in the hooks. Each is called with errno saved.
 
-// Called once in each program, before any hook acts: the place to read the environment.
+// Called once in each program, from the shim's constructor: the place to read the environment.
 __attribute__((weak)) void vary_start(void);
 __attribute__((weak)) void capture_start(int argc, char *const *argv);
 

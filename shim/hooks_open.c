@@ -1,0 +1,101 @@
+// The open family. On a 64-bit host each `64` name is the same function as its plain one.
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "shim/shim.h"
+
+int __open_2(const char *path, int flags);
+int __open64_2(const char *path, int flags);
+int __openat_2(int dirfd, const char *path, int flags);
+int __openat64_2(int dirfd, const char *path, int flags);
+
+static int opened(int fd, int dirfd, const char *path, int flags) {
+    if (fd < 0 || !shim_started || shim_busy)
+        return fd;
+    const int saved = errno;
+    shim_busy = true;
+    struct stat status;
+    if (control && !(flags & O_PATH) && status_of_descriptor(fd, &status) && S_ISREG(status.st_mode)) {
+        if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_CREAT | O_TRUNC)))
+            trace_open(dirfd, path);
+        server_touch(status_id(&status), fd);
+        mutant_deliver(fd, &status, flags);
+    }
+    if (capture_opened)
+        capture_opened(fd, dirfd, path, flags);
+    shim_busy = false;
+    errno = saved;
+    return fd;
+}
+
+static FILE *opened_stream(FILE *stream, const char *path, const char *mode) {
+    if (!stream || !path)
+        return stream;
+    int flags = strchr(mode, '+') ? O_RDWR : mode[0] == 'r' ? O_RDONLY : O_WRONLY;
+    flags |= mode[0] == 'r' ? 0 : O_CREAT;
+    flags |= strchr(mode, 'e') ? O_CLOEXEC : 0;
+    opened(fileno(stream), AT_FDCWD, path, flags);
+    return stream;
+}
+
+// The mode that follows `flags` among the arguments, where they call for one.
+#define MODE_AFTER(flags)                                                                          \
+    ({                                                                                             \
+        va_list rest;                                                                              \
+        va_start(rest, flags);                                                                     \
+        const mode_t given = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0;                  \
+        va_end(rest);                                                                              \
+        given;                                                                                     \
+    })
+
+HOOK int open(const char *path, int flags, ...) {
+    return opened(REAL(open)(path, flags, MODE_AFTER(flags)), AT_FDCWD, path, flags);
+}
+
+HOOK int open64(const char *path, int flags, ...) {
+    return opened(REAL(open64)(path, flags, MODE_AFTER(flags)), AT_FDCWD, path, flags);
+}
+
+HOOK int openat(int dirfd, const char *path, int flags, ...) {
+    return opened(REAL(openat)(dirfd, path, flags, MODE_AFTER(flags)), dirfd, path, flags);
+}
+
+HOOK int openat64(int dirfd, const char *path, int flags, ...) {
+    return opened(REAL(openat64)(dirfd, path, flags, MODE_AFTER(flags)), dirfd, path, flags);
+}
+
+HOOK int __open_2(const char *path, int flags) {
+    return opened(REAL(__open_2)(path, flags), AT_FDCWD, path, flags);
+}
+
+HOOK int __open64_2(const char *path, int flags) {
+    return opened(REAL(__open64_2)(path, flags), AT_FDCWD, path, flags);
+}
+
+HOOK int __openat_2(int dirfd, const char *path, int flags) {
+    return opened(REAL(__openat_2)(dirfd, path, flags), dirfd, path, flags);
+}
+
+HOOK int __openat64_2(int dirfd, const char *path, int flags) {
+    return opened(REAL(__openat64_2)(dirfd, path, flags), dirfd, path, flags);
+}
+
+HOOK FILE *fopen(const char *path, const char *mode) {
+    return opened_stream(REAL(fopen)(path, mode), path, mode);
+}
+
+HOOK FILE *fopen64(const char *path, const char *mode) {
+    return opened_stream(REAL(fopen64)(path, mode), path, mode);
+}
+
+HOOK FILE *freopen(const char *path, const char *mode, FILE *stream) {
+    return opened_stream(REAL(freopen)(path, mode, stream), path, mode);
+}
+
+HOOK FILE *freopen64(const char *path, const char *mode, FILE *stream) {
+    return opened_stream(REAL(freopen64)(path, mode, stream), path, mode);
+}

@@ -1,0 +1,105 @@
+// The stat family: by path or by descriptor, the input has its own identity and the mutant's size.
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sysmacros.h>
+
+#include "shim/shim.h"
+
+_Static_assert(sizeof(struct stat) == sizeof(struct stat64), "the shim is for 64-bit hosts");
+
+static int adjusted(int result, void *buffer) {
+    struct stat *status = buffer;
+    if (result != 0 || !shim_started || shim_busy)
+        return result;
+    const int saved = errno;
+    if (control) {
+        server_touch(status_id(status), -1);
+        mutant_adjust(status);
+    }
+    errno = saved;
+    return result;
+}
+
+HOOK int stat(const char *path, struct stat *status) {
+    return adjusted(REAL(stat)(path, status), status);
+}
+
+HOOK int stat64(const char *path, struct stat64 *status) {
+    return adjusted(REAL(stat64)(path, status), status);
+}
+
+HOOK int lstat(const char *path, struct stat *status) {
+    return adjusted(REAL(lstat)(path, status), status);
+}
+
+HOOK int lstat64(const char *path, struct stat64 *status) {
+    return adjusted(REAL(lstat64)(path, status), status);
+}
+
+HOOK int fstat(int fd, struct stat *status) {
+    return adjusted(REAL(fstat)(fd, status), status);
+}
+
+HOOK int fstat64(int fd, struct stat64 *status) {
+    return adjusted(REAL(fstat64)(fd, status), status);
+}
+
+HOOK int fstatat(int dirfd, const char *path, struct stat *status, int flags) {
+    return adjusted(REAL(fstatat)(dirfd, path, status, flags), status);
+}
+
+HOOK int fstatat64(int dirfd, const char *path, struct stat64 *status, int flags) {
+    return adjusted(REAL(fstatat64)(dirfd, path, status, flags), status);
+}
+
+HOOK int statx(int dirfd, const char *path, int flags, unsigned mask, struct statx *extended) {
+    const int result = REAL(statx)(dirfd, path, flags, mask, extended);
+    if (result != 0)
+        return result;
+    struct stat status = {
+        .st_dev = makedev(extended->stx_dev_major, extended->stx_dev_minor),
+        .st_ino = extended->stx_ino,
+        .st_mode = extended->stx_mode,
+        .st_nlink = extended->stx_nlink,
+        .st_size = (off_t)extended->stx_size,
+        .st_mtim = {extended->stx_mtime.tv_sec, extended->stx_mtime.tv_nsec},
+    };
+    adjusted(result, &status);
+    extended->stx_dev_major = major(status.st_dev);
+    extended->stx_dev_minor = minor(status.st_dev);
+    extended->stx_ino = status.st_ino;
+    extended->stx_mode = status.st_mode;
+    extended->stx_nlink = status.st_nlink;
+    extended->stx_size = status.st_size;
+    extended->stx_mtime.tv_sec = status.st_mtim.tv_sec;
+    extended->stx_mtime.tv_nsec = status.st_mtim.tv_nsec;
+    return result;
+}
+
+// Programs built before glibc 2.33 call these. On a 64-bit host every version is one layout.
+
+HOOK int __xstat(int version, const char *path, struct stat *status) {
+    (void)version;
+    return adjusted(REAL(stat)(path, status), status);
+}
+
+HOOK int __lxstat(int version, const char *path, struct stat *status) {
+    (void)version;
+    return adjusted(REAL(lstat)(path, status), status);
+}
+
+HOOK int __fxstat(int version, int fd, struct stat *status) {
+    (void)version;
+    return adjusted(REAL(fstat)(fd, status), status);
+}
+
+HOOK int __fxstatat(int version, int dirfd, const char *path, struct stat *status, int flags) {
+    (void)version;
+    return adjusted(REAL(fstatat)(dirfd, path, status, flags), status);
+}
+
+HOOK __typeof__(__xstat) __xstat64 __attribute__((alias("__xstat")));
+HOOK __typeof__(__lxstat) __lxstat64 __attribute__((alias("__lxstat")));
+HOOK __typeof__(__fxstat) __fxstat64 __attribute__((alias("__fxstat")));
+HOOK __typeof__(__fxstatat) __fxstatat64 __attribute__((alias("__fxstatat")));

@@ -1,0 +1,83 @@
+// All that the shim and the driver say to each other. Both come from one build, so nothing here is
+// a stored format but the crash record, which users also read:
+//
+//   lvshim: crash format=1 pid=7 signal=11 (SIGSEGV) code=1 address=0x8 overflow=0
+//   lvshim: #0 at 0x1b2c4 /usr/bin/ld.gold
+//   lvshim: #1 from 0x1a010 /usr/bin/ld.gold
+//   lvshim: end
+//
+// `at` marks an interrupted instruction and `from` a return address, each in the module's own
+// address space. A record that starts with `limit` says where a program was when it broke one.
+#pragma once
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+// Names the file that holds the Control.
+#define PROTOCOL_CONTROL "LV_CONTROL"
+
+enum {
+    PROTOCOL_SOCKET_FD = 197,  // the fork server's end of its socket
+    PROTOCOL_PRIVATE_FD = 198, // the folder that takes the outputs
+    PROTOCOL_PATH_SIZE = 1024,
+    PROTOCOL_RECORDS_SIZE = 48 * 1024,
+    // Queued to a thread with PROTOCOL_LIMIT_VALUE: record your stack, then die.
+    PROTOCOL_LIMIT_SIGNAL = SIGSYS,
+    PROTOCOL_LIMIT_VALUE = 0x6c76,
+};
+
+// A file, however its path is spelled.
+typedef struct {
+    uint64_t device, inode;
+} FileId;
+
+typedef enum {
+    SERVE_NEVER,
+    SERVE_IN_COMMAND,    // the process that the driver started is the linker
+    SERVE_UNDER_COMMAND, // that process is a compiler driver, which starts the linker
+} ServeMode;
+
+// Memory shared by the driver and every process of one command.
+typedef struct {
+    // Set before each call.
+    FileId target;        // the input to replace; zero for none
+    FileId mutant;        // what replaces it
+    uint64_t mutant_size; // its size
+    char mutant_path[64]; // where to open it
+
+    // Cleared before each call, and set by the shim.
+    atomic_bool opened;       // the linker was handed the mutant
+    atomic_bool consumed;     // and read or mapped it
+    atomic_bool oversized;    // a write broke the file size limit
+    atomic_uint records_size; // bytes claimed in `records`; may exceed its size
+
+    // Set before the command starts.
+    pid_t command_pid; // the process that the driver started
+    ServeMode serve;
+    bool may_rewind;      // the server may reuse one address space rather than fork
+    atomic_bool touched;  // set by the shim: a watched file has been seen, so it is too late to serve
+    uint32_t watch_count; // entries in `watched`
+    char private_path[PROTOCOL_PATH_SIZE]; // to restore PROTOCOL_PRIVATE_FD if a wrapper closes it
+    char trace_path[PROTOCOL_PATH_SIZE];   // the file that takes trace events; may be empty
+
+    char records[PROTOCOL_RECORDS_SIZE]; // crash records
+    FileId watched[];                    // the server starts before any of these is touched
+} Control;
+
+// The server sends one when it is ready, and one after each call. Any byte asks for a call.
+typedef struct {
+    pid_t server;
+    int status;      // as from wait
+    uint64_t memory; // the call's peak resident bytes, or 0 if unknown
+    bool spent;      // this server takes no more calls
+} ServerReply;
+
+// A trace event is a letter, a program's id and a count in decimal, then that many strings; each
+// part ends with a NUL. A program keeps its id across fork, and gets a new one at exec.
+enum {
+    TRACE_START = 'S', // the executable's path, then its arguments
+    TRACE_OPEN = 'O',  // the path of a regular file that it opened to read
+};

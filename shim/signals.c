@@ -1,0 +1,145 @@
+// Keeps the shim's handler in front of the program's for every signal that means a crash. The
+// program sets and sees dispositions as usual; the handler takes a record, then does what the
+// kernel would have done.
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "shim/shim.h"
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
+                                    SIGABRT, SIGTRAP, SIGSYS, SIGXFSZ};
+
+static bool guarded[NSIG];
+static struct sigaction wanted[NSIG]; // what the program believes is installed
+
+static void on_signal(int number, siginfo_t *info, void *context);
+
+// One lookup for every use, made at the start: a handler may not call dlsym.
+static int real_sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    return REAL(sigaction)(number, action, old);
+}
+
+// An ignored signal stays really ignored, since that outlasts exec. The driver must hear of
+// SIGXFSZ all the same: it means that the driver's own limit caused whatever follows.
+static int install(int number) {
+    struct sigaction ours = {.sa_sigaction = on_signal};
+    ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | (wanted[number].sa_flags & SA_RESTART);
+    const bool ignored = wanted[number].sa_handler == SIG_IGN && !(shim_driven && number == SIGXFSZ);
+    return real_sigaction(number, ignored ? &wanted[number] : &ours, NULL);
+}
+
+void signals_die(int number) {
+    real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    raise(number);
+}
+
+static void call_program_handler(int number, siginfo_t *info, void *context) {
+    struct sigaction action = wanted[number];
+    if (!(action.sa_flags & SA_NODEFER))
+        sigaddset(&action.sa_mask, number);
+    if (action.sa_flags & SA_RESETHAND)
+        wanted[number].sa_handler = SIG_DFL;
+    pthread_sigmask(SIG_BLOCK, &action.sa_mask, NULL);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    const int saved = errno;
+    const bool at_limit = shim_driven && number == PROTOCOL_LIMIT_SIGNAL &&
+                          info->si_code == SI_QUEUE && info->si_int == PROTOCOL_LIMIT_VALUE;
+    const bool oversized = shim_driven && number == SIGXFSZ;
+    crash_note(info, context, at_limit || oversized);
+    if (oversized)
+        control->oversized = true;
+    if (at_limit || oversized) {
+        crash_publish();
+        raise(SIGKILL);
+    }
+
+    // With no stack of its own to run on, the program's handler would never have been called.
+    const bool has_stack = (wanted[number].sa_flags & SA_ONSTACK) && stacks_has_own();
+    if (wanted[number].sa_handler == SIG_DFL || (crash_is_overflow(info, context) && !has_stack)) {
+        crash_publish();
+        signals_die(number);
+        return;
+    }
+    errno = saved;
+    call_program_handler(number, info, context);
+
+    // After a handler returns, abort() ends the program without our seeing it. A handler that
+    // restored the default, or raised a signal that waits for its return, is about to die too.
+    sigset_t pending;
+    sigpending(&pending);
+    if (number == SIGABRT)
+        crash_publish();
+    else if (wanted[number].sa_handler != SIG_DFL && !sigismember(&pending, number))
+        crash_forget();
+}
+
+// The program caught a crash and is leaving with an error, or from inside its handler.
+static void on_leaving(int status, void *unused) {
+    (void)unused;
+    if (status != 0 || stacks_in_handler())
+        crash_publish();
+}
+
+void signals_start(void) {
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++) {
+        const int number = fatal_signals[i];
+        guarded[number] = real_sigaction(number, NULL, &wanted[number]) == 0;
+        install(number);
+    }
+    on_exit(on_leaving, NULL);
+}
+
+static bool is_guarded(int number) {
+    return number > 0 && number < NSIG && guarded[number];
+}
+
+static int exchange(int number, const struct sigaction *action, struct sigaction *old) {
+    const struct sigaction before = wanted[number];
+    if (action)
+        wanted[number] = *action;
+    if (old)
+        *old = before;
+    return action ? install(number) : 0;
+}
+
+static sighandler_t exchange_handler(int number, sighandler_t handler, int flags) {
+    struct sigaction old;
+    exchange(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, &old);
+    return old.sa_handler;
+}
+
+HOOK int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    return is_guarded(number) ? exchange(number, action, old) : real_sigaction(number, action, old);
+}
+
+HOOK sighandler_t signal(int number, sighandler_t handler) {
+    if (!is_guarded(number) || handler == SIG_ERR)
+        return REAL(signal)(number, handler);
+    return exchange_handler(number, handler, SA_RESTART);
+}
+
+// What `signal` is in a program built for strict ISO C.
+HOOK sighandler_t __sysv_signal(int number, sighandler_t handler) {
+    if (!is_guarded(number) || handler == SIG_ERR)
+        return REAL(__sysv_signal)(number, handler);
+    return exchange_handler(number, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+HOOK void _exit(int status) {
+    on_leaving(status, NULL);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+HOOK void _Exit(int status) {
+    _exit(status);
+}

@@ -46,8 +46,8 @@ static const char *report_path;
 static Line record;
 static ucontext_t *interrupted;
 static int first_signal;
-static atomic_int owner;     // the thread that took the record, or 0
-static atomic_int held_by;   // the process that holds a finished record, or 0
+static atomic_int owner;   // the thread that took the record, or 0
+static atomic_int held_by; // the process that holds a finished record, or 0
 static __thread bool walking;
 
 #define QUOTE(name) #name
@@ -83,7 +83,8 @@ static bool add_frame(unsigned index, uintptr_t address, bool exact) {
     struct dl_find_object module, shim;
     const char *path = "?";
     if (_dl_find_object((void *)(address - !exact), &module) == 0) {
-        if (_dl_find_object((void *)add_frame, &shim) == 0 && shim.dlfo_link_map == module.dlfo_link_map)
+        if (_dl_find_object((void *)add_frame, &shim) == 0 &&
+            shim.dlfo_link_map == module.dlfo_link_map)
             return false;
         path = module.dlfo_link_map->l_name[0] ? module.dlfo_link_map->l_name : workspace->program;
         address -= module.dlfo_link_map->l_addr;

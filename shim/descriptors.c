@@ -8,7 +8,10 @@
 #include "shim/common/proc.h"
 #include "shim/shim.h"
 
-enum { MAX_READ = 1024, MAX_WRITTEN = 4 };
+enum {
+    MAX_READ = 1024,
+    MAX_WRITTEN = 4
+};
 
 static struct {
     int fd;
@@ -71,7 +74,8 @@ void descriptors_restore(void) {
         lseek(read_files[i].fd, read_files[i].offset, SEEK_SET);
     for (size_t i = 0; i < written_count; i++) {
         const int flags = written_files[i].flags;
-        const int fd = guest_open(written_files[i].path, flags | O_CREAT | O_TRUNC, written_files[i].mode);
+        const int fd =
+            guest_open(written_files[i].path, flags | O_CREAT | O_TRUNC, written_files[i].mode);
         dup3(fd, written_files[i].fd, flags & O_CLOEXEC);
         guest_close(fd);
     }

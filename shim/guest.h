@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 // Marks a function that replaces libc's.
 #define HOOK __attribute__((visibility("default")))
@@ -45,6 +46,13 @@ __attribute__((weak)) void vary_before_mapping(void);
 
 // Called in each new thread, before its start routine.
 __attribute__((weak)) void vary_thread_started(void);
+
+// Called after each successful stat of a regular file, with the times that the program will see.
+__attribute__((weak)) void vary_file_times(struct timespec *accessed, struct timespec *modified,
+                                           struct timespec *changed);
+
+// Called as the program leaves by exit or _exit, perhaps from a signal handler or a vfork child.
+__attribute__((weak)) void capture_exiting(int status);
 
 // Called after each successful open or fopen of `path` (relative to `dirfd`) as `fd`.
 __attribute__((weak)) void capture_opened(int fd, int dirfd, const char *path, int flags);

@@ -19,7 +19,8 @@ static int opened(int fd, int dirfd, const char *path, int flags) {
     const int saved = errno;
     shim_busy = true;
     struct stat status;
-    if (control && !(flags & O_PATH) && status_of_descriptor(fd, &status) && S_ISREG(status.st_mode)) {
+    if (control && !(flags & O_PATH) && status_of_descriptor(fd, &status) &&
+        S_ISREG(status.st_mode)) {
         if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_CREAT | O_TRUNC)))
             trace_open(dirfd, path);
         server_touch(status_id(&status), fd);

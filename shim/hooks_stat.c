@@ -17,6 +17,8 @@ static int adjusted(int result, void *buffer) {
         server_touch(status_id(status), -1);
         mutant_adjust(status);
     }
+    if (vary_file_times && S_ISREG(status->st_mode))
+        vary_file_times(&status->st_atim, &status->st_mtim, &status->st_ctim);
     errno = saved;
     return result;
 }
@@ -53,6 +55,10 @@ HOOK int fstatat64(int dirfd, const char *path, struct stat64 *status, int flags
     return adjusted(REAL(fstatat64)(dirfd, path, status, flags), status);
 }
 
+static struct statx_timestamp extended_time(struct timespec time) {
+    return (struct statx_timestamp){.tv_sec = time.tv_sec, .tv_nsec = time.tv_nsec};
+}
+
 HOOK int statx(int dirfd, const char *path, int flags, unsigned mask, struct statx *extended) {
     const int result = REAL(statx)(dirfd, path, flags, mask, extended);
     if (result != 0)
@@ -63,7 +69,9 @@ HOOK int statx(int dirfd, const char *path, int flags, unsigned mask, struct sta
         .st_mode = extended->stx_mode,
         .st_nlink = extended->stx_nlink,
         .st_size = (off_t)extended->stx_size,
+        .st_atim = {extended->stx_atime.tv_sec, extended->stx_atime.tv_nsec},
         .st_mtim = {extended->stx_mtime.tv_sec, extended->stx_mtime.tv_nsec},
+        .st_ctim = {extended->stx_ctime.tv_sec, extended->stx_ctime.tv_nsec},
     };
     adjusted(result, &status);
     extended->stx_dev_major = major(status.st_dev);
@@ -72,8 +80,9 @@ HOOK int statx(int dirfd, const char *path, int flags, unsigned mask, struct sta
     extended->stx_mode = status.st_mode;
     extended->stx_nlink = status.st_nlink;
     extended->stx_size = status.st_size;
-    extended->stx_mtime.tv_sec = status.st_mtim.tv_sec;
-    extended->stx_mtime.tv_nsec = status.st_mtim.tv_nsec;
+    extended->stx_atime = extended_time(status.st_atim);
+    extended->stx_mtime = extended_time(status.st_mtim);
+    extended->stx_ctime = extended_time(status.st_ctim);
     return result;
 }
 

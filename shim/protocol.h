@@ -57,9 +57,10 @@ typedef struct {
     // Set before the command starts.
     pid_t command_pid; // the process that the driver started
     ServeMode serve;
-    bool may_rewind;      // the server may reuse one address space rather than fork
-    atomic_bool touched;  // set by the shim: a watched file has been seen, so it is too late to serve
-    uint32_t watch_count; // entries in `watched`
+    bool may_rewind; // the server may reuse one address space rather than fork
+    atomic_bool
+        touched; // set by the shim: a watched file has been seen, so it is too late to serve
+    uint32_t watch_count;                  // entries in `watched`
     char private_path[PROTOCOL_PATH_SIZE]; // to restore PROTOCOL_PRIVATE_FD if a wrapper closes it
     char trace_path[PROTOCOL_PATH_SIZE];   // the file that takes trace events; may be empty
 

@@ -27,7 +27,8 @@ static int real_sigaction(int number, const struct sigaction *action, struct sig
 static int install(int number) {
     struct sigaction ours = {.sa_sigaction = on_signal};
     ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | (wanted[number].sa_flags & SA_RESTART);
-    const bool ignored = wanted[number].sa_handler == SIG_IGN && !(shim_driven && number == SIGXFSZ);
+    const bool ignored =
+        wanted[number].sa_handler == SIG_IGN && !(shim_driven && number == SIGXFSZ);
     return real_sigaction(number, ignored ? &wanted[number] : &ours, NULL);
 }
 
@@ -87,6 +88,8 @@ static void on_leaving(int status, void *unused) {
     (void)unused;
     if (status != 0 || stacks_in_handler())
         crash_publish();
+    if (capture_exiting)
+        capture_exiting(status);
 }
 
 void signals_start(void) {

@@ -10,7 +10,9 @@
 #include "shim/shim.h"
 
 // The program's handlers run here too, and may expect an ordinary stack's room.
-enum { STACK_SIZE = 256 * 1024 };
+enum {
+    STACK_SIZE = 256 * 1024
+};
 
 static __thread void *our_stack;
 static pthread_key_t release_key;

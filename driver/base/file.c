@@ -6,11 +6,16 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/memory.h"
+
+enum {
+    MAX_READ = 1 << 30
+};
 
 bool file_read(const char *path, Bytes *bytes) {
     *bytes = (Bytes){0};
@@ -20,6 +25,11 @@ bool file_read(const char *path, Bytes *bytes) {
     size_t room = 0;
     ssize_t got;
     do {
+        if (bytes->size > MAX_READ) {
+            errno = EFBIG;
+            got = -1;
+            break;
+        }
         if (bytes->size == room) {
             room = 2 * room + 4096;
             bytes->data = xrealloc(bytes->data, room + 1);
@@ -76,15 +86,32 @@ bool file_put(int fd, const void *data, size_t size) {
     return true;
 }
 
-static bool replace(const char *path, const void *data, size_t size, mode_t mode) {
-    // A device or a pipe, such as /dev/stdout, is written in place: a rename would replace it.
+// What a file is to hold: bytes, or all of another open file.
+typedef struct {
+    const void *data;
+    size_t size;
+    int source; // or -1
+} Content;
+
+static bool put_content(int fd, Content content) {
+    if (content.source < 0)
+        return file_put(fd, content.data, content.size);
+    ssize_t more;
+    while ((more = sendfile(fd, content.source, NULL, 1 << 30)) > 0)
+        continue;
+    return more == 0;
+}
+
+static bool replace(const char *path, Content content, mode_t mode) {
+    // A device, a pipe or a link, such as /dev/stdout, is written in place: a rename would replace
+    // it.
     struct stat status;
-    const bool in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    const bool in_place = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
     AUTO_FREE char *target = in_place ? xstrdup(path) : xasprintf("%s.%d.tmp", path, gettid());
     const int fd = open(target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
     if (fd < 0)
         return error_set("cannot write %s: %m", path);
-    bool written = file_put(fd, data, size);
+    bool written = put_content(fd, content);
     written &= close(fd) == 0;
     if (written && (in_place || rename(target, path) == 0))
         return true;
@@ -95,18 +122,19 @@ static bool replace(const char *path, const void *data, size_t size, mode_t mode
 }
 
 bool file_write(const char *path, const void *data, size_t size) {
-    return replace(path, data, size, 0666);
+    return replace(path, (Content){data, size, -1}, 0666);
 }
 
 bool file_copy(const char *from, const char *to) {
-    struct stat status;
-    Mapping mapping;
-    if (stat(from, &status) != 0)
+    const int source = open(from, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (source < 0)
         return error_set("cannot read %s: %m", from);
-    if (!file_map(from, &mapping))
-        return false;
-    const bool copied = replace(to, mapping.data, mapping.size, (status.st_mode & 0777) | 0600);
-    file_unmap(&mapping);
+    struct stat status;
+    const bool copied =
+        fstat(source, &status) == 0 && S_ISREG(status.st_mode)
+            ? replace(to, (Content){.source = source}, (status.st_mode & 0777) | 0600)
+            : error_set("cannot read %s: not a regular file", from);
+    close(source);
     return copied;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     size_t size;
 } Mapping;
 
-// Reads a whole file.
+// Reads a whole file or pipe, of up to 1 GiB.
 bool file_read(const char *path, Bytes *bytes);
 
 // Maps a regular file; anything else is refused without blocking.

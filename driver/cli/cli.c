@@ -179,3 +179,11 @@ void cli_free(Cli *cli) {
     strings_free(&cli->source.inputs);
     strings_free(&cli->source.subject_flags);
 }
+
+bool cli_subject_links(const Cli *cli, Links *links) {
+    if (!links_load(&cli->source, links))
+        return false;
+    for (size_t i = 0; i < links->count; i++)
+        strings_extend(&links->items[i].argv, &cli->source.subject_flags, 0);
+    return true;
+}

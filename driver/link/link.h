@@ -5,12 +5,13 @@
 #include <stddef.h>
 
 #include "base/list.h"
+#include "shim/common/arguments.h"
 
 typedef struct {
     char *name;     // the corpus sample's name; NULL for a single command
     char *dir;      // the absolute folder that it runs in
     Strings argv;   // the command: @files expanded, sources compiled, outputs as the user gave them
-    size_t head;    // how many leading words name the linker; over 1 with a corpus or a LINKER
+    size_t head;    // how many leading words name the linker; over 1 only after link_with_linker
     Strings inputs; // the files that a survey mutates, spelled as in argv, relative to `dir`
     bool driver;    // argv[0] is a compiler driver such as gcc, so linker flags need -Wl,
 } Link;
@@ -55,6 +56,12 @@ void link_add_linker_flag(Link *link, const char *flag);
 
 // Frees what a link holds. A zeroed one is fine.
 void link_free(Link *link);
+
+// The text of an argument that arguments_scan found in the link's command; the caller frees it.
+char *link_argument_text(const Link *link, const Argument *argument);
+
+// A WordSink that adds each word to a Strings.
+void link_collect_word(const char *word, void *words);
 
 // Splits text in response-file syntax (quotes, backslashes, any line ending) into words.
 // Use it for a LINKER given as one argument, too.

@@ -54,6 +54,9 @@ typedef struct {
 // Runs it to its end. False, with the error set, if it could not start or was interrupted.
 bool process_run(const Process *process, ProcessResult *result);
 
+// Sets `limit` for a call that ended by itself but is now seen to have broken one.
+void process_note_limits(const Limits *limits, ProcessResult *result);
+
 // Frees what a result holds. A zeroed one is fine.
 void process_result_free(ProcessResult *result);
 

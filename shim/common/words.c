@@ -7,7 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 32 };
+enum {
+    MAX_DEPTH = 32
+};
 
 // The length of a backslash and line ending at `at`, or 0.
 static size_t continuation(const char *at) {

@@ -1,0 +1,97 @@
+// One link command: finding its inputs, and making changed copies of it.
+
+#include "link/link.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "shim/common/arguments.h"
+#include "shim/common/words.h"
+
+typedef struct {
+    Link *link;
+    int dir;
+} InputSearch;
+
+static void add_input(const Argument *argument, void *context) {
+    const InputSearch *search = context;
+    if (argument->role != ARGUMENT_OPERAND)
+        return;
+    AUTO_FREE char *path = link_argument_text(search->link, argument);
+    if (arguments_name_input(search->dir, path))
+        strings_add(&search->link->inputs, path);
+}
+
+char *link_argument_text(const Link *link, const Argument *argument) {
+    return xstrndup(link->argv.items[argument->word] + argument->start, argument->length);
+}
+
+void link_init(Link *link, const char *dir, const Strings *argv) {
+    *link = (Link){.dir = xstrdup(dir), .head = 1, .driver = arguments_name_driver(argv->items[0])};
+    strings_extend(&link->argv, argv, 0);
+    InputSearch search = {link, open(dir, O_PATH | O_CLOEXEC)};
+    arguments_scan(argv->items, argv->count, add_input, &search);
+    close(search.dir);
+}
+
+void link_copy(const Link *link, Link *copy) {
+    *copy = (Link){.name = link->name ? xstrdup(link->name) : NULL,
+                   .dir = xstrdup(link->dir),
+                   .head = link->head,
+                   .driver = link->driver};
+    strings_extend(&copy->argv, &link->argv, 0);
+    strings_extend(&copy->inputs, &link->inputs, 0);
+}
+
+void link_with_flags(const Link *link, const Strings *flags, Link *copy) {
+    link_copy(link, copy);
+    strings_extend(&copy->argv, flags, 0);
+}
+
+void link_add_linker_flag(Link *link, const char *flag) {
+    if (link->driver)
+        strings_add(&link->argv, "-Xlinker");
+    strings_add(&link->argv, flag);
+}
+
+void link_free(Link *link) {
+    free(link->name);
+    free(link->dir);
+    strings_free(&link->argv);
+    strings_free(&link->inputs);
+    *link = (Link){0};
+}
+
+void links_free(Links *links) {
+    for (size_t i = 0; i < links->count; i++)
+        link_free(&links->items[i]);
+    free(links->items);
+    *links = (Links){0};
+}
+
+void link_collect_word(const char *word, void *words) {
+    strings_add(words, word);
+}
+
+void link_split_words(const char *text, Strings *words) {
+    words_split(text, link_collect_word, words);
+}
+
+char *link_join_words(const Strings *words) {
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        const bool quoted = !*word || strpbrk(word, " \t\n\v\f\r'\"\\") || word[0] == '\xef';
+        fputs(quoted ? "\"" : "", stream);
+        for (const char *c = word; *c; c++)
+            fprintf(stream, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+        fputs(quoted ? "\"\n" : "\n", stream);
+    }
+    fclose(stream);
+    return text;
+}

@@ -1,0 +1,22 @@
+// What a linker's standard error says about how it ended. Users' symbols and paths appear there
+// too, so a marker counts only where the program itself would put it.
+#pragma once
+
+#include "base/file.h"
+
+// Each is one line, for the caller to free, or NULL if there is none of its kind.
+typedef struct {
+    char *sanitizer;
+    char *runtime;    // a Rust or Go panic
+    char *allocation; // a failed allocation that the runtime treats as fatal
+    char *internal;   // the linker's own assertion
+    char *too_large;  // a write that the file size limit refused
+    char *error;      // the first error, or else the first line
+    int signal;       // the signal that a compiler driver says its linker died of, or 0
+} Messages;
+
+// Sorts the lines of standard error.
+void messages_read(const Bytes *errors, Messages *messages);
+
+// Frees the lines.
+void messages_free(Messages *messages);

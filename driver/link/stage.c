@@ -1,0 +1,176 @@
+#include "link/stage.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/home.h"
+#include "base/memory.h"
+#include "base/scratch.h"
+
+enum {
+    MAX_COMMAND_BYTES = 1 << 20
+}; // half of what exec takes by default
+
+// Messages are classified in English. The user's own LV_* settings are for the shim alone.
+static const char *const fixed_environment[] = {
+    "LC_ALL=C",  "LANGUAGE",       "RUST_BACKTRACE=1", "LLVM_DISABLE_SYMBOLIZATION=1",
+    "LV_SEED",   "LV_ITERATION",   "LV_INPUTS",        "LV_REPLAY",
+    "LV_CHOICE", PROTOCOL_CONTROL,
+};
+
+static char *shim_spelling; // NULL if the shim is missing
+
+// The loader splits LD_PRELOAD at spaces and colons, so such a path goes through a descriptor.
+static void spell_shim(void) {
+    shim_spelling = home_shim();
+    if (shim_spelling && strpbrk(shim_spelling, " :$")) {
+        const int fd = open(shim_spelling, O_RDONLY | O_CLOEXEC);
+        free(shim_spelling);
+        shim_spelling = xasprintf("/proc/%d/fd/%d", getpid(), fd);
+    }
+}
+
+// Sets a variable that holds a list, with the user's own entries after ours.
+static void prepend(Strings *env, const char *name, const char *ours) {
+    const char *theirs = getenv(name);
+    strings_addf(env, "%s=%s%s%s", name, ours, theirs && *theirs ? ":" : "", theirs ? theirs : "");
+}
+
+static bool add_shim(Stage *stage) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, spell_shim);
+    if (!shim_spelling)
+        return error_set("liblvshim.so is neither beside lvdrive nor in ../lib; run `make`");
+    prepend(&stage->env, "LD_PRELOAD", shim_spelling);
+    strings_addf(&stage->env, PROTOCOL_CONTROL "=/proc/%d/fd/%d", getpid(), stage->control_fd);
+    return true;
+}
+
+static bool share_control(Stage *stage, size_t watch_count) {
+    stage->control_size = sizeof(Control) + watch_count * sizeof(FileId);
+    stage->control_fd = memfd_create("lvdrive-control", MFD_CLOEXEC);
+    void *shared = MAP_FAILED;
+    if (ftruncate(stage->control_fd, (off_t)stage->control_size) == 0)
+        shared = mmap(NULL, stage->control_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                      stage->control_fd, 0);
+    if (shared == MAP_FAILED)
+        return error_set(
+            "cannot share memory with the shim: %m; raise `ulimit -n` or lower --jobs");
+    stage->control = shared;
+    snprintf(stage->control->private_path, PROTOCOL_PATH_SIZE, "%s", stage->outputs);
+    return true;
+}
+
+bool stage_open(Stage *stage, size_t watch_count, bool shim) {
+    *stage = (Stage){.root = scratch_make(), .control_fd = -1};
+    if (!stage->root)
+        return false;
+    stage->outputs = path_join(stage->root, "out");
+    stage->temp = path_join(stage->root, "tmp");
+    for (size_t i = 0; i < COUNT_OF(fixed_environment); i++)
+        strings_add(&stage->env, fixed_environment[i]);
+    strings_addf(&stage->env, "TMPDIR=%s", stage->temp);
+    // Linkers leave their memory to the kernel by design, so leaks are not findings unless asked.
+    prepend(&stage->env, "ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
+    return dir_make(stage->outputs) && dir_make(stage->temp) && share_control(stage, watch_count) &&
+           (!shim || add_shim(stage));
+}
+
+void stage_prepare(Stage *stage, FileId target, const MutantFile *mutant) {
+    Control *control = stage->control;
+    control->opened = control->consumed = control->oversized = false;
+    control->records_size = 0;
+    control->records[0] = '\0';
+    control->target = mutant ? target : (FileId){0};
+    if (!mutant)
+        return;
+    control->mutant = mutant->id;
+    control->mutant_size = lseek(mutant->fd, 0, SEEK_END);
+    snprintf(control->mutant_path, sizeof control->mutant_path, "/proc/%d/fd/%d", getpid(),
+             mutant->fd);
+    futimens(mutant->fd, (struct timespec[]){{0, 0}, {0, UTIME_OMIT}});
+}
+
+// Reads inside libc, such as stdio's, pass no hook, but they do move the access time.
+bool stage_consumed(const Stage *stage, const MutantFile *mutant) {
+    struct stat status;
+    return stage->control->consumed ||
+           (stage->control->opened && fstat(mutant->fd, &status) == 0 && status.st_atime != 0);
+}
+
+void stage_classify(const Stage *stage, ProcessResult *result, const Limits *limits,
+                    Outcome *outcome) {
+    const size_t claimed = stage->control->records_size;
+    AUTO_FREE char *records = xstrndup(
+        stage->control->records, claimed < PROTOCOL_RECORDS_SIZE ? claimed : PROTOCOL_RECORDS_SIZE);
+    if (stage->control->oversized)
+        result->limit = LIMIT_OUTPUT;
+    outcome_classify(result, records, limits, outcome);
+}
+
+bool stage_shorten(const Stage *stage, Strings *argv) {
+    size_t size = 0;
+    for (size_t i = 0; i < argv->count; i++)
+        size += strlen(argv->items[i]) + 1 + sizeof(char *);
+    if (size < MAX_COMMAND_BYTES)
+        return true;
+    AUTO_FREE char *text = link_join_words(&(Strings){argv->items + 1, argv->count - 1});
+    AUTO_FREE char *path = path_join(stage->root, "args");
+    Strings shortened = {0};
+    strings_add(&shortened, argv->items[0]);
+    strings_add(&shortened, "@" COMMAND_PRIVATE_DIR "/../args");
+    strings_free(argv);
+    *argv = shortened;
+    return file_write(path, text, strlen(text));
+}
+
+void stage_close(Stage *stage) {
+    if (stage->control)
+        munmap(stage->control, stage->control_size);
+    if (stage->outputs && stage->control_fd >= 0)
+        close(stage->control_fd);
+    if (stage->root)
+        dir_remove(stage->root);
+    free(stage->root);
+    free(stage->outputs);
+    free(stage->temp);
+    strings_free(&stage->env);
+    *stage = (Stage){0};
+}
+
+bool stage_file_id(const char *path, FileId *id) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_set("cannot read %s: %m", path);
+    *id = (FileId){status.st_dev, status.st_ino};
+    return true;
+}
+
+bool mutant_file_open(MutantFile *mutant) {
+    struct stat status;
+    mutant->fd = memfd_create("lvdrive-mutant", MFD_CLOEXEC);
+    if (mutant->fd < 0 || fstat(mutant->fd, &status) != 0)
+        return error_set("cannot make a file in memory: %m; raise `ulimit -n` or lower --jobs");
+    mutant->id = (FileId){status.st_dev, status.st_ino};
+    return true;
+}
+
+bool mutant_file_fill(const MutantFile *mutant, const char *path) {
+    const int original = open(path, O_RDONLY | O_CLOEXEC);
+    if (original < 0)
+        return error_set("cannot read %s: %m", path);
+    off_t size = lseek(mutant->fd, 0, SEEK_SET);
+    ssize_t more;
+    while ((more = sendfile(mutant->fd, original, &size, 1 << 30)) > 0)
+        continue;
+    const bool filled = (more == 0 && ftruncate(mutant->fd, size) == 0) ||
+                        error_set("cannot copy %s into memory: %m", path);
+    close(original);
+    return filled;
+}

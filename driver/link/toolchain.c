@@ -1,0 +1,239 @@
+#include "link/toolchain.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "link/process.h"
+#include "shim/common/arguments.h"
+
+static const Limits tool_limits = {.seconds = 600};
+
+static bool is_source(const char *path) {
+    static const char *const endings[] = {".c", ".i",  ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++",
+                                          ".C", ".ii", ".s",  ".S",  ".sx",  ".f",   ".f90", ".d"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends(path, endings[i]))
+            return true;
+    return false;
+}
+
+typedef enum {
+    WORD_FOR_LINK, // an operand, the output, or something for the linker
+    WORD_FLAG,     // matters to the compiler too
+    WORD_SOURCE,
+    WORD_LANGUAGE, // -x, or its value
+} WordUse;
+
+typedef struct {
+    const Strings *argv;
+    WordUse *uses;
+    const char **languages; // for each source, its -x or NULL
+    const char *language;
+} Sorting;
+
+static void sort_word(const Argument *argument, void *context) {
+    Sorting *sorting = context;
+    const size_t index = argument->word;
+    const char *word = sorting->argv->items[index], *before = sorting->argv->items[index - 1];
+    const char *option = argument->role == ARGUMENT_VALUE ? before : word;
+    if (argument->forwarded)
+        return;
+    if (argument->role >= ARGUMENT_OUTPUT) {
+        if (argument->start == 0)
+            sorting->uses[index - 1] = WORD_FOR_LINK;
+    } else if (argument->role == ARGUMENT_OPERAND) {
+        sorting->languages[index] = sorting->language;
+        if (sorting->language || is_source(word))
+            sorting->uses[index] = WORD_SOURCE;
+    } else if (text_starts(option, "-x")) {
+        const char *language = option == word ? word + 2 : word;
+        sorting->language = strcmp(language, "none") == 0 ? NULL : language;
+        sorting->uses[index] = WORD_LANGUAGE;
+    } else if (!text_starts(option, "-l") && strcmp(option, "-shared") != 0) {
+        sorting->uses[index] = WORD_FLAG;
+    }
+}
+
+// Runs a compiler. False, with its first error, if it fails.
+static bool run_tool(const Strings *argv, const char *dir, const char *task, char **out) {
+    ProcessResult result;
+    if (!process_run(&(Process){.argv = argv, .dir = dir, .limits = tool_limits}, &result))
+        return false;
+    const bool worked = !result.status && !result.signal;
+    const char *line =
+        strstr(result.err.data, "error") ? strstr(result.err.data, "error") : result.err.data;
+    while (line > result.err.data && line[-1] != '\n')
+        line--;
+    if (!worked)
+        error_record("%s cannot %s: %.*s", argv->items[0], task, (int)strcspn(line, "\n"), line);
+    else if (out)
+        *out = xstrndup(result.out.data, strcspn(result.out.data, "\n"));
+    process_result_free(&result);
+    return worked;
+}
+
+static bool compile_source(const char *dir, const Sorting *sorting, size_t index, Strings *link) {
+    const char *source = sorting->argv->items[index];
+    AUTO_FREE char *folder = scratch_make();
+    if (!folder)
+        return false;
+    const char *name = lbasename(source), *dot = strrchr(name, '.');
+    strings_addf(link, "%s/%.*s.o", folder, (int)(dot ? dot - name : (long)strlen(name)), name);
+    Strings argv = {0};
+    for (size_t i = 0; i < sorting->argv->count; i++)
+        if (i == 0 || sorting->uses[i] == WORD_FLAG)
+            strings_add(&argv, sorting->argv->items[i]);
+    if (strstr(lbasename(argv.items[0]), "clang"))
+        strings_add(&argv, "-Qunused-arguments");
+    if (sorting->languages[index])
+        strings_addf(&argv, "-x%s", sorting->languages[index]);
+    strings_add(&argv, "-c");
+    strings_add(&argv, source);
+    strings_add(&argv, "-o");
+    strings_add(&argv, link->items[link->count - 1]);
+    AUTO_FREE char *task = xasprintf("compile %s", source);
+    const bool compiled = run_tool(&argv, dir, task, NULL);
+    strings_free(&argv);
+    return compiled;
+}
+
+bool toolchain_compile(const char *dir, Strings *argv) {
+    if (!arguments_name_driver(argv->items[0]) && strcmp(lbasename(argv->items[0]), "tcc") != 0)
+        return true;
+    Sorting sorting = {argv, xcalloc(argv->count, sizeof(WordUse)),
+                       xcalloc(argv->count, sizeof(char *)), NULL};
+    arguments_scan(argv->items, argv->count, sort_word, &sorting);
+    Strings link = {0};
+    bool compiled = true;
+    for (size_t i = 0; i < argv->count && compiled; i++) {
+        if (sorting.uses[i] == WORD_SOURCE)
+            compiled = compile_source(dir, &sorting, i, &link);
+        else if (sorting.uses[i] != WORD_LANGUAGE)
+            strings_add(&link, argv->items[i]);
+    }
+    free(sorting.uses);
+    free(sorting.languages);
+    strings_free(argv);
+    *argv = link;
+    return compiled;
+}
+
+typedef struct {
+    const Strings *command;
+    Strings *flags;
+} Forwarding;
+
+static void forward(const Argument *argument, void *context) {
+    const Forwarding *forwarding = context;
+    const char *word = forwarding->command->items[argument->word];
+    size_t start = argument->start;
+    while (start && word[start - 1] != ',') // back to the option that this is the value of
+        start--;
+    if (argument->forwarded)
+        strings_take(forwarding->flags,
+                     xstrndup(word + start, argument->start + argument->length - start));
+}
+
+// The name or path of the linker that the command asks for.
+static char *chosen_linker(const Strings *command) {
+    const char *flavour = NULL, *path = NULL;
+    for (size_t i = 1; i < command->count; i++) {
+        if (text_starts(command->items[i], "-fuse-ld="))
+            flavour = strchr(command->items[i], '=') + 1;
+        if (text_starts(command->items[i], "--ld-path="))
+            path = strchr(command->items[i], '=') + 1;
+    }
+    if (path || (flavour && strchr(flavour, '/')))
+        return xstrdup(path ? path : flavour);
+    return flavour ? xasprintf("ld.%s", flavour) : xstrdup("ld");
+}
+
+bool toolchain_linker(const Strings *command, Strings *linker) {
+    AUTO_FREE char *name = chosen_linker(command);
+    AUTO_FREE char *found = NULL;
+    if (!strchr(name, '/')) {
+        Strings argv = {0};
+        for (size_t i = 0; i < command->count; i++)
+            if (!text_starts(command->items[i], "-fuse-ld="))
+                strings_add(&argv, command->items[i]);
+        strings_addf(&argv, "-print-prog-name=%s", name);
+        const bool answered = run_tool(&argv, NULL, "name its linker", &found);
+        strings_free(&argv);
+        if (!answered)
+            return false;
+    }
+    char *path = path_find_program(found ? found : name);
+    if (!path)
+        return error_set("%s would run %s, which is not installed", command->items[0], name);
+    strings_take(linker, path);
+    arguments_scan(command->items, command->count, forward, &(Forwarding){command, linker});
+    return true;
+}
+
+// Adds the flags that make the driver at the head of `argv` run the bare linker `path`.
+static bool steer_driver(Strings *argv, const char *path) {
+    if (strstr(lbasename(argv->items[0]), "clang")) {
+        strings_addf(argv, "--ld-path=%s", path);
+        return true;
+    }
+    AUTO_FREE char *folder = scratch_make();
+    if (!folder)
+        return false;
+    AUTO_FREE char *link = path_join(folder, "ld");
+    if (symlink(path, link) != 0)
+        return error_set("cannot make %s: %m", link);
+    strings_addf(argv, "-B%s/", folder);
+    return true;
+}
+
+// The words that stand for the program at the head of `link`.
+static bool new_head(const Link *link, const Strings *linker, Strings *head) {
+    if (!linker->count)
+        return error_set("the linker's name is empty; give one such as ld.bfd");
+    AUTO_FREE char *path = path_find_program(linker->items[0]);
+    if (!path)
+        return error_set("cannot run %s: not found; install it, or give its path",
+                         linker->items[0]);
+    const bool driver = arguments_name_driver(path);
+    if (driver && !link->driver)
+        return toolchain_linker(linker, head);
+    const bool steered = link->driver && !driver && strcmp(lbasename(path), "tcc") != 0;
+    strings_add(head, steered                         ? link->argv.items[0]
+                      : strchr(linker->items[0], '/') ? path
+                                                      : linker->items[0]);
+    for (size_t i = 1; i < linker->count; i++) {
+        if (steered)
+            strings_add(head, "-Xlinker");
+        strings_add(head, linker->items[i]);
+    }
+    return !steered || steer_driver(head, path);
+}
+
+bool link_with_linker(const Link *link, const Strings *linker, Link *copy) {
+    *copy = (Link){0};
+    Strings argv = {0};
+    if (!new_head(link, linker, &argv)) {
+        strings_free(&argv);
+        return false;
+    }
+    const size_t head = argv.count;
+    for (size_t i = 1; i < link->argv.count; i++) {
+        const char *word = link->argv.items[i];
+        const bool chooses = link->driver && strcmp(link->argv.items[i - 1], "-Xlinker") != 0 &&
+                             (text_starts(word, "-fuse-ld=") || text_starts(word, "--ld-path=") ||
+                              text_starts(word, "-B"));
+        if (!chooses)
+            strings_add(&argv, word);
+        i += chooses && strcmp(word, "-B") == 0;
+    }
+    link_copy(link, copy);
+    strings_free(&copy->argv);
+    copy->argv = argv;
+    copy->head = head;
+    copy->driver = arguments_name_driver(argv.items[0]);
+    return true;
+}

@@ -1,0 +1,12 @@
+// Links that go through a compiler driver: its sources, and the linker behind it.
+#pragma once
+
+#include <stdbool.h>
+
+#include "link/link.h"
+
+// Compiles each source in the command to a private object, which takes its place.
+bool toolchain_compile(const char *dir, Strings *argv);
+
+// The linker that a compiler driver's command would run, then the flags that it forwards to it.
+bool toolchain_linker(const Strings *command, Strings *linker);

@@ -1,2 +1,0 @@
-# Lets the driver link while driver/link is incomplete.
-DRIVER_LIBS += mk/findings.ld

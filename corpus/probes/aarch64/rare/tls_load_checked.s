@@ -1,0 +1,20 @@
+// Local exec loads with a range check: TLSLE_LDST8_TPREL_LO12 and so on.
+	.include "probe.inc"
+
+	check tls_load_checked
+	mrs x2, tpidr_el0
+	shared_offset x3
+	add x3, x3, x2
+	mov x1, #9
+	stp x1, xzr, [x3]
+	ldrb w0, [x2, :tprel_lo12:shared]
+	same x0, #9
+	ldrh w0, [x2, :tprel_lo12:shared]
+	same x0, #9
+	ldr w0, [x2, :tprel_lo12:shared]
+	same x0, #9
+	ldr x0, [x2, :tprel_lo12:shared]
+	same x0, #9
+	add x0, x2, :tprel_lo12:shared
+	same x0, x3
+	done

@@ -7,6 +7,9 @@
 #include "base/list.h"
 #include "link/process.h"
 
+// How standard error starts for a file that the kernel refuses to load.
+#define PROGRAM_NOT_LOADED "the program could not be started"
+
 typedef struct {
     const char *path; // the file, as given to program_inspect; not owned
     char *obstacle;   // why it is no program ("it is a shared library"); NULL if it is one
@@ -22,7 +25,7 @@ typedef struct {
 // A zeroed value runs it with no arguments and no input, under roomy limits.
 typedef struct {
     const char *dir;             // working folder; NULL for the driver's
-    const Strings *arguments;    // after argv[0], which is always "program"; may be NULL
+    const Strings *arguments;    // after argv[0]; may be NULL
     const char *input;           // file for standard input; NULL for /dev/null
     const Strings *library_dirs; // searched first for shared libraries; may be NULL
     const Strings *qemu_flags;   // unless NULL, run under qemu even on the host, with these flags

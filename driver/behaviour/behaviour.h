@@ -1,0 +1,22 @@
+// Evidence that a program behaves as it does when a reference linker links it.
+#pragma once
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include "behaviour/invocation.h"
+#include "link/link.h"
+
+typedef struct {
+    Strings references;           // each a LINKER; none for the target's GNU ld
+    const Strings *subject_flags; // added for the subject only
+    Invocation invocation;
+    Limits limits;   // of each link and of each program
+    const char *out; // the folder that keeps findings, and programs that disagree
+    bool lenient;    // a missing default reference or emulator is a hole, not an error
+    bool quiet;      // show no progress
+} BehaviourOptions;
+
+// The `diff` report of the links. NULL, with the error set, if it could not run.
+json_t *behaviour_check(const Links *links, const BehaviourOptions *options);

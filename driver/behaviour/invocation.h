@@ -1,0 +1,50 @@
+// What a linked program is given and what is expected of it, from the command line or its sample.
+#pragma once
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include "behaviour/program.h"
+#include "link/run.h"
+
+// The optional files beside a sample's `args`.
+#define SAMPLE_ARGUMENTS "run-args"
+#define SAMPLE_INPUT "stdin"
+#define SAMPLE_STATUS "expect-status"
+
+// A zeroed value gives nothing and expects nothing.
+typedef struct {
+    Strings arguments;
+    char *input;         // the absolute path of the file for standard input, or NULL
+    bool expects_status; // `status` is set
+    int status;
+    Strings library_dirs; // where the loader looks first; see invocation_run_first
+} Invocation;
+
+// Sets the file for standard input. It may be a pipe, which is read once, here.
+bool invocation_set_input(Invocation *invocation, const char *path);
+
+// A copy of `given`, completed from the files of the link's sample.
+bool invocation_for_link(const Invocation *given, const Link *link, Invocation *invocation);
+
+// Runs a program in its link's folder.
+bool invocation_run(const Invocation *invocation, const Link *link, const Program *program,
+                    Limits limits, ProcessResult *result);
+
+// invocation_run of a link's first program. The output has left its place, so the loader may miss a
+// library; then the folders of those that the traced link opened are added, for every later run.
+bool invocation_run_first(Invocation *invocation, const Link *link, const LinkResult *linked,
+                          const Program *program, Limits limits, ProcessResult *result);
+
+// Whether the kernel or the dynamic loader refused the program, so that none of it ran.
+bool invocation_never_started(const ProcessResult *result);
+
+// Whether the run ended with the expected status, or none is expected.
+bool invocation_satisfied(const Invocation *invocation, const ProcessResult *result);
+
+// Adds `status`, `ending`, `stdout` and `stderr` to a JSON object.
+void invocation_describe(const ProcessResult *result, json_t *entry);
+
+// Frees what an invocation holds.
+void invocation_free(Invocation *invocation);

@@ -1,0 +1,57 @@
+#include "behaviour/side.h"
+
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+bool side_link(Side *side, Limits limits) {
+    if (!link_run(&side->link, &(LinkRun){.limits = limits, .trace = true}, &side->result))
+        return false;
+    side->linked =
+        side->result.outcome.class == OUTCOME_ACCEPTED && file_exists(side->result.output);
+    return !side->linked || program_inspect(side->result.output, &side->program);
+}
+
+bool side_run(const Side *side, Stage *stage, bool first, ProcessResult *result) {
+    Program program = side->program;
+    program.path = stage->path;
+    unlink(stage->path);
+    if (link(side->result.output, stage->path) != 0 && !file_copy(side->result.output, stage->path))
+        return false;
+    if (first)
+        return invocation_run_first(&stage->invocation, &side->link, &side->result, &program,
+                                    stage->limits, result);
+    return invocation_run(&stage->invocation, &side->link, &program, stage->limits, result);
+}
+
+const char *side_refusal(const Side *side) {
+    const Outcome *outcome = &side->result.outcome;
+    return outcome->class == OUTCOME_ACCEPTED ? "it succeeded but wrote no output"
+                                              : outcome->message;
+}
+
+json_t *side_describe(const Side *side, const char *role) {
+    AUTO_FREE char *command = text_shell_command(&side->link.argv);
+    const char *linker = side->result.linker ? side->result.linker : side->link.argv.items[0];
+    const char *why = !side->linked ? side_refusal(side) : side->program.obstacle;
+    json_t *entry =
+        json_pack("{s:o, s:s, s:o, s:o, s:s, s:o, s:n, s:s}", "sample", text_json(side->link.name),
+                  "role", role, "linker", text_json(linker), "command", text_json(command), "link",
+                  outcome_class_name(side->result.outcome.class), "not_run",
+                  text_json(side->ran ? NULL : why), "status", "stdout", "");
+    if (side->ran) {
+        invocation_describe(&side->run, entry);
+        json_object_set_new(entry, "emulator",
+                            text_json(side->program.native ? NULL : side->program.qemu));
+    }
+    return entry;
+}
+
+void side_free(Side *side) {
+    process_result_free(&side->run);
+    program_free(&side->program);
+    link_result_free(&side->result);
+    link_free(&side->link);
+    *side = (Side){0};
+}

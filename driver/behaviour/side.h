@@ -1,0 +1,39 @@
+// One side of a comparison: a link, its output, and how that ran.
+#pragma once
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include "behaviour/invocation.h"
+
+typedef struct {
+    Link link;
+    LinkResult result;
+    bool linked;       // the linker succeeded and wrote its output
+    Program program;   // that output
+    bool ran;          // `run` is set
+    ProcessResult run; // of that program
+} Side;
+
+// What every program of one sample is run with.
+typedef struct {
+    Invocation invocation;
+    Limits limits;
+    char *path; // each program stands here in turn, since it can see its own path
+} Stage;
+
+// Runs the side's link and reads its output's header.
+bool side_link(Side *side, Limits limits);
+
+// Runs the side's program, into `result`. The first on a stage settles where libraries are found.
+bool side_run(const Side *side, Stage *stage, bool first, ProcessResult *result);
+
+// Why a side has no output: the linker's own message.
+const char *side_refusal(const Side *side);
+
+// The side's entry in `programs`.
+json_t *side_describe(const Side *side, const char *role);
+
+// Frees what a side holds. A zeroed one is fine.
+void side_free(Side *side);

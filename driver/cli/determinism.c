@@ -1,0 +1,55 @@
+#include "determinism/determinism.h"
+
+#include "cli/invocation_options.h"
+
+enum {
+    KEY_RUNS = CLI_FIRST_KEY,
+    KEY_NO_RUN,
+};
+
+static const struct argp_option options[] = {
+    {"runs", KEY_RUNS, "N", 0, "Links to compare (default 105; fewer for each sample of a corpus)",
+     0},
+    {"no-run", KEY_NO_RUN, NULL, 0, "Compare bytes only; do not run the program", 0},
+    INVOCATION_OPTIONS,
+    {0},
+};
+
+static uint64_t runs;
+static bool no_run;
+static Invocation invocation;
+
+static bool take_option(Cli *cli, int key, const char *value) {
+    (void)cli;
+    no_run |= key == KEY_NO_RUN;
+    if (key == KEY_RUNS)
+        return cli_number("--runs", value, 2, 1000000, &runs);
+    return key == KEY_NO_RUN || invocation_option(&invocation, key, value);
+}
+
+static json_t *run(Cli *cli) {
+    const DeterminismOptions chosen = {.runs = runs,
+                                       .limits = cli->limits,
+                                       .out = cli->out,
+                                       .invocation = no_run ? NULL : &invocation,
+                                       .quiet = cli->quiet};
+    Links links = {0};
+    json_t *report = cli_subject_links(cli, &links) ? determinism_check(&links, &chosen) : NULL;
+    links_free(&links);
+    return report;
+}
+
+const Command command_determinism = {
+    .name = "determinism",
+    .summary = "Require the same output bytes, whatever surrounds the link",
+    .usage = "-- LINK",
+    .help = "Links valid input many times while varying what must not matter: the linker's own "
+            "addresses, fresh heap, an existing output file, CPUs, thread timing, the clock, time "
+            "zone, locale, umask, environment size and the inputs' times. On a difference, names "
+            "the cause and the place and keeps both outputs. Runs the output if it is a program."
+            "\vExample:\n  lvdrive determinism -- ld.lld -shared a.o b.o",
+    .groups = CLI_LINK | CLI_LIMITS | CLI_KEEPS,
+    .options = options,
+    .option = take_option,
+    .run = run,
+};

@@ -1,0 +1,48 @@
+#include "behaviour/behaviour.h"
+
+#include "cli/invocation_options.h"
+
+enum {
+    KEY_REFERENCE = CLI_FIRST_KEY
+};
+
+static const struct argp_option options[] = {
+    {"reference", KEY_REFERENCE, "LINKER", 0,
+     "A linker to compare with, perhaps with flags; may be repeated (default: GNU ld)", 0},
+    INVOCATION_OPTIONS,
+    {0},
+};
+
+static BehaviourOptions chosen;
+
+static bool take_option(Cli *cli, int key, const char *value) {
+    (void)cli;
+    if (key != KEY_REFERENCE)
+        return invocation_option(&chosen.invocation, key, value);
+    strings_add(&chosen.references, value);
+    return true;
+}
+
+static json_t *run(Cli *cli) {
+    chosen.subject_flags = &cli->source.subject_flags;
+    chosen.limits = cli->limits;
+    chosen.out = cli->out;
+    chosen.quiet = cli->quiet;
+    Links links = {0};
+    json_t *report = links_load(&cli->source, &links) ? behaviour_check(&links, &chosen) : NULL;
+    links_free(&links);
+    return report;
+}
+
+const Command command_diff = {
+    .name = "diff",
+    .summary = "Require the program to behave as with a reference linker",
+    .usage = "-- LINK",
+    .help = "Links with LINK's own linker and with each reference, runs every program, natively or "
+            "under qemu-user, and compares standard output and exit status."
+            "\vExample:\n  lvdrive diff --expect-status 0 -- gcc -fuse-ld=mold main.o",
+    .groups = CLI_LINK | CLI_LIMITS | CLI_KEEPS,
+    .options = options,
+    .option = take_option,
+    .run = run,
+};

@@ -1,0 +1,300 @@
+#include "determinism/determinism.h"
+
+#include <sys/personality.h>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "determinism/blame.h"
+#include "findings/findings.h"
+#include "report/progress.h"
+#include "report/report.h"
+
+// One link gets enough runs to catch, 199 times in 200, a race that strikes once in 20. A corpus
+// exercises the same linker again with each sample, so they share a larger number.
+enum {
+    SINGLE_RUNS = 105,
+    CORPUS_RUNS = 300,
+    LEAST_RUNS = 20,
+};
+
+typedef struct {
+    const DeterminismOptions *options;
+    unsigned runs;
+    json_t *report;
+    Findings *findings;
+    Verdict verdict;
+    Subject subject; // the link in hand
+    json_t *sample;  // its entry in `samples`
+} Study;
+
+static void lower_verdict(Study *study, Verdict verdict) {
+    study->verdict = report_worst(study->verdict, verdict);
+}
+
+// The names or the meanings of a set of variations.
+static char *join_variations(unsigned variations, const char *(*word)(Variation),
+                             const char *between) {
+    char *text = NULL;
+    for (int i = 0; i < VARIATION_COUNT; i++)
+        if (variations & 1U << i)
+            text = reconcat(text, text ? text : "", text ? between : "", word(i), NULL);
+    return text;
+}
+
+static char *explain(const Cause *cause) {
+    const Product *failed = !cause->first->linked    ? cause->first
+                            : !cause->second->linked ? cause->second
+                                                     : NULL;
+    AUTO_FREE char *meaning =
+        join_variations(cause->variations, variation_meaning, ", together with ");
+    const char *what = failed ? "Whether the link succeeds" : "The output";
+    AUTO_FREE char *sentence = meaning ? xasprintf("%s depends on %s", what, meaning)
+                                       : xasprintf("%s changes on plain repetition", what);
+    if (!failed)
+        return xasprintf("%s.", sentence);
+    const Outcome *outcome = &failed->result.outcome;
+    return xasprintf("%s: %s", sentence,
+                     outcome->class == OUTCOME_ACCEPTED ? "no output was written"
+                                                        : outcome->message);
+}
+
+// A failed link is represented by what it said.
+static Mapping remains(const Product *product) {
+    const Bytes *errors = &product->result.outcome.errors;
+    return product->linked ? product->bytes
+                           : (Mapping){(const uint8_t *)errors->data, errors->size};
+}
+
+// The folder is named after its contents, so no run overwrites what another kept.
+static bool keep_outputs(const Study *study, const Cause *cause, const char *variation,
+                         json_t *entry) {
+    static const char *const keys[] = {"first", "second"};
+    const Product *const products[] = {cause->first, cause->second};
+    unsigned sum = 0xffffffff;
+    for (int i = 0; i < 2; i++)
+        sum = xcrc32(remains(products[i]).data, (int)remains(products[i]).size, sum);
+    AUTO_FREE char *out = path_absolute(study->options->out);
+    AUTO_FREE char *dir = xasprintf("%s/determinism/%s-%08x", out, variation, sum);
+    if (!dir_make(dir))
+        return false;
+    for (int i = 0; i < 2; i++) {
+        const Product *product = products[i];
+        AUTO_FREE char *path = xasprintf("%s/%s%s", dir, keys[i], product->linked ? "" : ".stderr");
+        if (product->linked ? !file_copy(product->result.output, path)
+                            : !file_write(path, remains(product).data, remains(product).size))
+            return false;
+        json_object_set_new(entry, keys[i], text_json(path));
+    }
+    return true;
+}
+
+static bool add_difference(const Cause *cause, void *context) {
+    Study *study = context;
+    const Place *place = &cause->place;
+    AUTO_FREE char *names = join_variations(cause->variations, variation_name, "+");
+    const char *variation = names ? names : "repetition";
+    AUTO_FREE char *message = explain(cause);
+    json_t *entry = json_pack("{s:o, s:s, s:o, s:o, s:I, s:I, s:o, s:I, s:s?, s:s?}", "sample",
+                              text_json(study->subject.link->name), "variation", variation,
+                              "message", text_json(message), "section", text_json(place->section),
+                              "offset", (json_int_t)place->offset, "file_offset",
+                              (json_int_t)place->file_offset, "symbol", text_json(place->symbol),
+                              "symbol_offset", (json_int_t)place->symbol_offset, "first_bytes",
+                              place->first, "second_bytes", place->second);
+    json_array_append_new(json_object_get(study->report, "differences"), entry);
+    return keep_outputs(study, cause, variation, entry);
+}
+
+// Makes every run, to say how often the output differs, and then explains the first that did.
+static bool repeat(Study *study, const Product *ordinary) {
+    Product other = {0};
+    unsigned made = 1, differing = 0;
+    bool ran = true;
+    const char *name = study->subject.link->name;
+    while (ran && made < study->runs) {
+        if (!study->options->quiet)
+            progress_show("determinism: %s%srun %u of %u", name ? name : "", name ? ", " : "",
+                          made + 1, study->runs);
+        const Conditions conditions = conditions_of_run(made);
+        Product product;
+        ran = product_make(&study->subject, &conditions, &product);
+        made += ran;
+        if (ran && !product_equal(&product, ordinary) && !differing++)
+            other = product;
+        else
+            product_free(&product);
+    }
+    json_object_set_new(study->sample, "runs", json_integer(made));
+    json_object_set_new(study->sample, "differing", json_integer(differing));
+    if (differing)
+        lower_verdict(study, VERDICT_FAIL);
+    ran = ran && (!differing || blame(&study->subject, ordinary, &other, add_difference, study));
+    product_free(&other);
+    return ran;
+}
+
+// Equal bytes of a program that does not run are weak evidence, but no difference.
+static void judge_program(Study *study, const Invocation *invocation, const ProcessResult *result) {
+    const char *name = study->subject.link->name;
+    AUTO_FREE char *whose = name ? xasprintf("The program of %s", name) : xstrdup("The program");
+    AUTO_FREE char *ending = program_ending(result);
+    json_t *entry = json_object();
+    invocation_describe(result, entry);
+    json_object_set_new(study->sample, "program", entry);
+    if (!invocation_satisfied(invocation, result)) {
+        lower_verdict(study, VERDICT_FAIL);
+        report_notice(study->report, "%s ended with %s, not the expected exit %d.", whose, ending,
+                      invocation->status);
+    } else if (result->signal || result->limit || invocation_never_started(result)) {
+        lower_verdict(study, VERDICT_INCOMPLETE);
+        report_notice(study->report,
+                      "%s does not run to its end (%s); `lvdrive diff` shows whether the linker is "
+                      "to blame, and --no-run compares bytes only.",
+                      whose, ending);
+    }
+}
+
+static bool run_program(Study *study, const LinkResult *linked) {
+    const Link *link = study->subject.link;
+    Invocation invocation = {0};
+    Program program;
+    ProcessResult result = {0};
+    bool ran = program_inspect(linked->output, &program) &&
+               invocation_for_link(study->options->invocation, link, &invocation);
+    if (ran && program.obstacle) {
+        json_object_set_new(study->sample, "not_run", text_json(program.obstacle));
+    } else if (ran && invocation_run_first(&invocation, link, linked, &program,
+                                           study->options->limits, &result)) {
+        judge_program(study, &invocation, &result);
+    } else if (ran && !interrupt_pending()) {
+        lower_verdict(study, VERDICT_INCOMPLETE);
+        json_object_set_new(study->sample, "not_run", text_json(error_text()));
+    } else {
+        ran = false;
+    }
+    process_result_free(&result);
+    invocation_free(&invocation);
+    program_free(&program);
+    return ran;
+}
+
+// A static linker is surely out of the shim's reach. Another may only have read no object.
+static void note_unreached(Study *study, const char *linker) {
+    Program program;
+    const bool is_static = program_inspect(linker, &program) && program.elf && !program.loader;
+    program_free(&program);
+    if (is_static)
+        lower_verdict(study, VERDICT_INCOMPLETE);
+    report_notice(study->report,
+                  "%s the clock and the inputs' times were not varied, and addresses and threads "
+                  "only as far as the kernel varies them.",
+                  is_static
+                      ? "The linker is static, so preloading cannot reach it:"
+                      : "The shim saw the linker read no object. If it makes raw system calls,");
+}
+
+static bool study_accepted(Study *study, const Product *ordinary) {
+    const LinkResult *baseline = &ordinary->result;
+    if (!baseline->reached)
+        note_unreached(study, baseline->linker);
+    study->subject.output_size = baseline->output_size;
+    return repeat(study, ordinary) && (!study->options->invocation || run_program(study, baseline));
+}
+
+static bool study_link(Study *study, const Link *link, size_t index) {
+    const Limits limits = link_roomy_limits(study->options->limits);
+    study->subject = (Subject){.link = link, .limits = limits};
+    study->sample =
+        json_pack("{s:o, s:i, s:i}", "name", text_json(link->name), "runs", 0, "differing", 0);
+    json_array_append_new(json_object_get(study->report, "samples"), study->sample);
+
+    const Conditions conditions = conditions_of_run(0);
+    Product ordinary;
+    bool ran = product_make(&study->subject, &conditions, &ordinary);
+    const LinkResult *baseline = &ordinary.result;
+    if (ran && baseline->outcome.class == OUTCOME_PANICKED) {
+        lower_verdict(study, VERDICT_FAIL);
+        json_object_set_new(study->sample, "not_run", json_string("the linker panicked"));
+        ran = findings_add(study->findings, &(Occurrence){.link = link,
+                                                          .sample = index,
+                                                          .outcome = &baseline->outcome,
+                                                          .limits = limits});
+    } else if (ran && baseline->outcome.class == OUTCOME_REJECTED) {
+        ran = link_refused(link, baseline);
+    } else if (ran && !ordinary.linked) {
+        ran = error_set(
+            "the linker succeeded but wrote no output; mark its place in LINK with {out}");
+    } else if (ran) {
+        json_object_set_new(study->report, "linker", text_json(baseline->linker));
+        ran = study_accepted(study, &ordinary);
+    }
+    product_free(&ordinary);
+    return ran;
+}
+
+static bool can_pin_addresses(void) {
+    const int persona = personality(0xffffffff);
+    const bool allowed = personality(persona | ADDR_NO_RANDOMIZE) != -1;
+    personality(persona);
+    return allowed;
+}
+
+static void state_bounds(json_t *report, unsigned runs) {
+    report_not_established(
+        report, "That the output is right: a linker can be wrong in the same way every time.");
+    report_not_established(report, "That the image works at any load address: the addresses varied "
+                                   "are the host's, where the linker keeps its own buffers.");
+    report_not_established(report, "That there is no rarer race than %u runs can show.", runs);
+    report_not_established(report, "Independence from what a linker's own allocator leaves in "
+                                   "memory: only glibc's heap is filled.");
+    if (!conditions_have_locale())
+        report_not_established(
+            report,
+            "Independence from a national locale's sorting and numbers: none is installed here.");
+    if (!can_pin_addresses())
+        report_notice(
+            report,
+            "ASLR cannot be turned off here, so a leaked address shows as plain repetition.");
+}
+
+static unsigned default_runs(size_t links) {
+    const size_t share = CORPUS_RUNS / (links ? links : 1);
+    return share > SINGLE_RUNS ? SINGLE_RUNS : share < LEAST_RUNS ? LEAST_RUNS : share;
+}
+
+static json_t *start_report(unsigned runs) {
+    json_t *report = report_new("determinism");
+    json_t *variations = json_array();
+    for (int i = 0; i < VARIATION_COUNT; i++)
+        json_array_append_new(variations, json_string(variation_name(i)));
+    json_object_update_new(report, json_pack("{s:i, s:o, s:[], s:[]}", "runs", runs, "variations",
+                                             variations, "samples", "differences"));
+    state_bounds(report, runs);
+    return report;
+}
+
+json_t *determinism_check(const Links *links, const DeterminismOptions *options) {
+    Study study = {.options = options,
+                   .runs = options->runs ? options->runs : default_runs(links->count)};
+    study.findings = findings_open(options->out, NULL);
+    if (!study.findings)
+        return NULL;
+    json_auto_t *report = study.report = start_report(links->count ? study.runs : 0);
+    bool ran = true;
+    for (size_t i = 0; ran && i < links->count; i++)
+        ran = study_link(&study, &links->items[i], i);
+    progress_clear();
+    ran = ran && findings_confirm(study.findings);
+    json_object_set_new(report, "findings", findings_report(study.findings));
+    findings_close(study.findings);
+    if (!ran && !interrupt_pending())
+        return NULL;
+    if (!ran || !links->count) {
+        lower_verdict(&study, VERDICT_INCOMPLETE);
+        report_notice(report, ran ? "The corpus has no sample." : "The run was interrupted.");
+    }
+    report_set_verdict(report, study.verdict);
+    return json_incref(report);
+}

@@ -1,0 +1,20 @@
+// Evidence that valid input links to the same bytes every time.
+#pragma once
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include "behaviour/invocation.h"
+#include "link/link.h"
+
+typedef struct {
+    unsigned runs;                // of each link; 0 for the default
+    Limits limits;                // of each link and of its program
+    const char *out;              // the folder that keeps differing outputs and findings
+    const Invocation *invocation; // how to run each output that is a program; NULL to run none
+    bool quiet;                   // show no progress
+} DeterminismOptions;
+
+// The `determinism` report of the links. NULL, with the error set, if it could not run.
+json_t *determinism_check(const Links *links, const DeterminismOptions *options);

@@ -1,0 +1,5 @@
+xtensa.cc := xtensa-lx106-elf-gcc -mlongcalls -g $(PROBE_CFLAGS)
+xtensa.as := xtensa-lx106-elf-as
+$(PROBES)/xtensa/calls.o: PROBE_FLAGS := --longcalls
+$(PROBES)/xtensa/pooled.o: PROBE_FLAGS := --longcalls --text-section-literals
+$(PROBES)/xtensa/words.o: PROBE_FLAGS := --longcalls

@@ -3,17 +3,29 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "mutate/menu.h"
 
 static const char hex_digits[] = "0123456789abcdef";
 
 void edit_add_patch(Edit *edit, uint64_t offset, const void *bytes, size_t size) {
     Patch *patch = ARRAY_PUSH(edit->patches, edit->patch_count);
     *patch = (Patch){offset, bytes ? xmemdup(bytes, size, size + 1) : NULL, size};
+}
+
+uint64_t mutation_add_draw(Mutation *mutation, BasicDraw draw) {
+    const uint64_t value = draw.raw % draw.below;
+    if (mutation->draws)
+        json_array_append_new(mutation->draws,
+                              json_pack("{ss so sI sI}", "what", draw.what, "raw",
+                                        text_jsonf("0x%016" PRIx64, draw.raw), "below",
+                                        (json_int_t)draw.below, "value", (json_int_t)value));
+    return value;
 }
 
 static bool patch_apply(const Patch *patch, int fd) {

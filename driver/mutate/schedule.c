@@ -1,13 +1,10 @@
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/text.h"
-#include "mutate/mutation.h"
-#include "shim/common/basic.h"
+#include "mutate/menu.h"
 
 struct Schedule {
     const Links *links;
@@ -16,6 +13,7 @@ struct Schedule {
     uint64_t **sizes;    // of each input of each sample
     Generator generator; // the basic menu's, about to draw for iteration `next`
     uint64_t next;
+    Inputs inputs;
 };
 
 static bool sample_measure(const Link *link, uint64_t *sizes) {
@@ -36,8 +34,8 @@ static bool sample_measure(const Link *link, uint64_t *sizes) {
 
 Schedule *schedule_open(const Links *links, Menu menu, uint64_t seed) {
     Schedule *schedule = xmalloc(sizeof *schedule);
-    *schedule = (Schedule){
-        links, menu, seed, xcalloc(links->count, sizeof(uint64_t *)), generator_start(seed), 0};
+    *schedule = (Schedule){links, menu, seed, xcalloc(links->count, sizeof(uint64_t *)),
+                           .generator = generator_start(seed)};
     for (size_t i = 0; i < links->count; i++) {
         schedule->sizes[i] = xcalloc(links->items[i].inputs.count, sizeof(uint64_t));
         if (!sample_measure(&links->items[i], schedule->sizes[i])) {
@@ -63,34 +61,16 @@ static BasicStep step_reach(Schedule *schedule, uint64_t iteration) {
 }
 
 void schedule_get(Schedule *schedule, uint64_t iteration, bool describe, Mutation *mutation) {
-    const BasicStep step = step_reach(schedule, iteration);
-    *mutation = (Mutation){
-        .iteration = iteration, .sample = iteration % schedule->links->count, .input = step.input};
+    *mutation = (Mutation){.iteration = iteration,
+                           .sample = iteration % schedule->links->count,
+                           .draws = describe ? json_array() : NULL};
     const Link *link = &schedule->links->items[mutation->sample];
-    const char *name = link->inputs.items[step.input];
-    Edit *edit = ARRAY_PUSH(mutation->edits, mutation->edit_count);
-    if (step.operation == BASIC_TRUNCATE) {
-        edit_add_patch(edit, step.at, NULL, 0);
-    } else if (step.operation != BASIC_NOTHING) {
-        uint8_t old = 0, bytes[8];
-        AUTO_FREE char *path = path_join(link->dir, name);
-        Mapping mapping = {0};
-        if (step.operation == BASIC_FLIP_BIT && file_map(path, &mapping) && step.at < mapping.size)
-            old = mapping.data[step.at];
-        file_unmap(&mapping);
-        basic_bytes(&step, old, bytes);
-        edit_add_patch(edit, step.at, bytes, step.width);
-    }
-    if (!describe)
+    if (schedule->menu == MENU_ELF) {
+        menu_elf(&schedule->inputs, link, schedule->seed, describe, mutation);
         return;
-    edit->name = xasprintf("%s: %u bytes at 0x%" PRIx64, name, step.width, step.at);
-    edit->invariant = xstrdup("damaged bytes");
-    mutation->draws = json_array();
-    for (const BasicDraw *draw = step.draws; draw < step.draws + step.draw_count; draw++)
-        json_array_append_new(mutation->draws, json_pack("{ss so sI sI}", "what", draw->what, "raw",
-                                                         text_jsonf("0x%016" PRIx64, draw->raw),
-                                                         "below", (json_int_t)draw->below, "value",
-                                                         (json_int_t)(draw->raw % draw->below)));
+    }
+    const BasicStep step = step_reach(schedule, iteration);
+    menu_basic(&schedule->inputs, link, &step, describe, mutation);
 }
 
 void schedule_close(Schedule *schedule) {
@@ -99,5 +79,6 @@ void schedule_close(Schedule *schedule) {
     for (size_t i = 0; i < schedule->links->count; i++)
         free(schedule->sizes[i]);
     free(schedule->sizes);
+    inputs_free(&schedule->inputs);
     free(schedule);
 }

@@ -1,0 +1,17 @@
+// The two menus. Each fills in the input, the edits and, if `describe`, the draws of a mutation
+// whose iteration and sample are set.
+#pragma once
+
+#include "mutate/inputs.h"
+#include "mutate/mutation.h"
+#include "shim/common/basic.h"
+
+// Turns a step of the basic schedule into one edit.
+void menu_basic(Inputs *inputs, const Link *link, const BasicStep *step, bool describe,
+                Mutation *mutation);
+
+// Draws a stack of structure-aware edits from the seed and the iteration alone.
+void menu_elf(Inputs *inputs, const Link *link, uint64_t seed, bool describe, Mutation *mutation);
+
+// Adds a draw to the mutation's, if it keeps them, and returns the draw's value.
+uint64_t mutation_add_draw(Mutation *mutation, BasicDraw draw);

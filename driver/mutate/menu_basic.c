@@ -1,0 +1,56 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "mutate/meaning.h"
+#include "mutate/menu.h"
+
+// The byte at `at` of an input, or 0 if it has gone: the link that follows will say so.
+static uint8_t byte_read(const Link *link, size_t input, uint64_t at) {
+    AUTO_FREE char *path = path_join(link->dir, link->inputs.items[input]);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    uint8_t byte;
+    if (fd < 0)
+        return 0;
+    const bool found = pread(fd, &byte, 1, (off_t)at) == 1;
+    close(fd);
+    return found ? byte : 0;
+}
+
+static const Section *member_at(const Anatomy *anatomy, uint64_t at) {
+    for (size_t i = 1; anatomy->format == FORMAT_ARCHIVE && i < anatomy->section_count; i++) {
+        const Section *member = &anatomy->sections[i];
+        if (!member->parsed && at - member->header.sh_offset < member->stored)
+            return member;
+    }
+    return NULL;
+}
+
+static void edit_name(Inputs *inputs, const Link *link, const BasicStep *step, Edit *edit) {
+    const Anatomy *whole = inputs_anatomy(inputs, link, step->input, NULL);
+    const Section *member = step->width ? member_at(whole, step->at) : NULL;
+    const Anatomy *anatomy = member ? inputs_anatomy(inputs, link, step->input, member) : whole;
+    AUTO_FREE char *label = inputs_label(link, step->input, member);
+    edit_name_by_place(edit, anatomy, label);
+    anatomy_rest(whole);
+    anatomy_rest(anatomy);
+}
+
+void menu_basic(Inputs *inputs, const Link *link, const BasicStep *step, bool describe,
+                Mutation *mutation) {
+    Edit *edit = ARRAY_PUSH(mutation->edits, mutation->edit_count);
+    mutation->input = step->input;
+    if (step->operation == BASIC_TRUNCATE) {
+        edit_add_patch(edit, step->at, NULL, 0);
+    } else if (step->operation != BASIC_NOTHING) {
+        const bool flips = step->operation == BASIC_FLIP_BIT;
+        uint8_t bytes[8];
+        basic_bytes(step, flips ? byte_read(link, step->input, step->at) : 0, bytes);
+        edit_add_patch(edit, step->at, bytes, step->width);
+    }
+    if (!describe)
+        return;
+    edit_name(inputs, link, step, edit);
+    for (unsigned i = 0; i < step->draw_count; i++)
+        mutation_add_draw(mutation, step->draws[i]);
+}

@@ -1,0 +1,149 @@
+// Names a change of raw bytes by what they hit: a field, a section's contents, a line of text.
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "mutate/meaning.h"
+
+enum {
+    BYTES_SHOWN = 8
+};
+
+static bool record_find(const Anatomy *anatomy, uint64_t at, Record *record) {
+    for (const Table *table = anatomy->tables; table < anatomy->tables + anatomy->table_count;
+         table++) {
+        const uint64_t size = record_types[table->kind].size[anatomy->encoding.wide];
+        if (at >= table->offset && (at - table->offset) / size < table->count) {
+            *record = (Record){table, (at - table->offset) / size};
+            return true;
+        }
+    }
+    return false;
+}
+
+static const Section *section_find(const Anatomy *anatomy, uint64_t at) {
+    for (size_t i = 1; i < anatomy->section_count; i++) {
+        const Section *section = &anatomy->sections[i];
+        if (at >= section->header.sh_offset && at - section->header.sh_offset < section->stored)
+            return section;
+    }
+    return NULL;
+}
+
+static char *place_name(const Anatomy *anatomy, uint64_t at) {
+    const Section *section = section_find(anatomy, at);
+    Record record;
+    if (section)
+        return xasprintf("%s+0x%" PRIx64, *section->name ? section->name : "unnamed section",
+                         at - section->header.sh_offset);
+    if (record_find(anatomy, at, &record))
+        return record_name(anatomy, record);
+    if (anatomy->format != FORMAT_TEXT)
+        return xasprintf("offset 0x%" PRIx64, at);
+    uint64_t line = 1;
+    for (uint64_t i = 0; i < at; i++)
+        line += anatomy->data[i] == '\n';
+    return xasprintf("line %" PRIu64 ", offset 0x%" PRIx64, line, at);
+}
+
+static char *bytes_text(const uint8_t *bytes, size_t size) {
+    char text[3 * BYTES_SHOWN + 1] = " ";
+    for (size_t i = 0; i < size && i < BYTES_SHOWN; i++)
+        snprintf(text + 3 * i, 4, " %02x", bytes[i]);
+    return size > BYTES_SHOWN ? xasprintf("%s ... (%zu bytes)", text + 1, size) : xstrdup(text + 1);
+}
+
+// Describes the fields of a record that differ once `size` bytes are written at `at`. NULL if none.
+static char *fields_describe(const Anatomy *anatomy, Record record, uint64_t at,
+                             const uint8_t *bytes, size_t size, char **invariant) {
+    const RecordType *type = &record_types[record.table->kind];
+    const uint64_t start = record_offset(anatomy, record);
+    const uint8_t *before = anatomy->data + start;
+    uint8_t after[UINT8_MAX];
+    for (uint64_t i = 0; i < type->size[anatomy->encoding.wide]; i++)
+        after[i] = start + i >= at && start + i - at < size ? bytes[start + i - at] : before[i];
+    char *text = NULL;
+    for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
+        const Slot slot = slot_at(anatomy, record, field);
+        const Span span = field->span[anatomy->encoding.wide];
+        if (span.bits ? record_field_load(field, anatomy->encoding, after) == slot.old
+                      : memcmp(before + span.at, after + span.at, span.width) == 0)
+            continue;
+        char *broken;
+        AUTO_FREE char *change = slot_describe(anatomy, &slot, after, &broken);
+        AUTO_FREE char *earlier = text;
+        text = earlier ? xasprintf("%s, %s", earlier, change) : xstrdup(change);
+        // Of several fields, one that is out of bounds explains the most.
+        if (!*invariant || (strstr(broken, "beyond") && !strstr(*invariant, "beyond"))) {
+            free(*invariant);
+            *invariant = broken;
+        } else {
+            free(broken);
+        }
+    }
+    return text;
+}
+
+static char *contents_invariant(const Anatomy *anatomy, uint64_t at, size_t size) {
+    const Section *section = section_find(anatomy, at);
+    if (!section)
+        return xstrdup(anatomy->format == FORMAT_TEXT ? "damaged text"
+                       : anatomy->format == FORMAT_OTHER
+                           ? "damaged bytes"
+                           : "damaged bytes outside every section and table");
+    const uint64_t end = section->header.sh_offset + section->stored;
+    if (section->strings && end - at <= size)
+        return xstrdup("string table without its terminator");
+    if (anatomy->format == FORMAT_ARCHIVE)
+        return xstrdup(section->strings ? "damaged names in an archive" : "damaged member");
+    return xstrdup(section->strings  ? "damaged string"
+                   : section->debug  ? "damaged debug information"
+                   : section->parsed ? "damaged contents of a section that linkers parse"
+                                     : "changed code or data");
+}
+
+// Describes the writing of bytes, the first of which differs from the original.
+static char *write_describe(const Anatomy *anatomy, uint64_t at, const uint8_t *bytes, size_t size,
+                            char **invariant) {
+    Record record;
+    if (record_find(anatomy, at, &record)) {
+        AUTO_FREE char *name = record_name(anatomy, record);
+        AUTO_FREE char *fields = fields_describe(anatomy, record, at, bytes, size, invariant);
+        const uint64_t end = record_offset(anatomy, (Record){record.table, record.index + 1}) - at;
+        if (fields)
+            return xasprintf("%s.%s%s", name, fields, size > end ? ", and the bytes after" : "");
+    }
+    AUTO_FREE char *place = place_name(anatomy, at);
+    AUTO_FREE char *old = bytes_text(anatomy->data + at, size);
+    AUTO_FREE char *new = bytes_text(bytes, size);
+    *invariant = contents_invariant(anatomy, at, size);
+    return xasprintf("%s: %s -> %s", place, old, new);
+}
+
+static char *patch_describe(const Anatomy *anatomy, const Patch *patch, char **invariant) {
+    uint64_t at = patch->offset - anatomy->base;
+    if (at >= anatomy->size)
+        return NULL;
+    if (!patch->bytes) {
+        AUTO_FREE char *place = place_name(anatomy, at);
+        *invariant = xstrdup("file cut short");
+        return xasprintf("truncated to %" PRIu64 " of %" PRIu64 " bytes, at %s", at, anatomy->size,
+                         place);
+    }
+    const uint8_t *bytes = patch->bytes;
+    size_t size = patch->size < anatomy->size - at ? patch->size : anatomy->size - at;
+    while (size > 0 && bytes[size - 1] == anatomy->data[at + size - 1])
+        size--;
+    for (; size > 0 && *bytes == anatomy->data[at]; size--) {
+        bytes++;
+        at++;
+    }
+    return size ? write_describe(anatomy, at, bytes, size, invariant) : NULL;
+}
+
+void edit_name_by_place(Edit *edit, const Anatomy *anatomy, const char *label) {
+    AUTO_FREE char *change =
+        edit->patch_count ? patch_describe(anatomy, edit->patches, &edit->invariant) : NULL;
+    edit->name = xasprintf("%s: %s", label, change ? change : "unchanged");
+    if (!change)
+        edit->invariant = xstrdup("none: the mutant equals the original");
+}

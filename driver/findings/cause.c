@@ -1,7 +1,6 @@
 #include "findings/cause.h"
 
 #include <inttypes.h>
-#include <signal.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -17,7 +16,7 @@ enum {
 
 bool cause_is_sampled(const Outcome *outcome) {
     return outcome->kind == PANIC_TIMEOUT ||
-           (outcome->kind == PANIC_MEMORY && outcome->signal != SIGABRT && outcome->status <= 0);
+           (outcome->kind == PANIC_MEMORY && strstr(outcome->message, "--memory"));
 }
 
 // Tells apart the instructions of one build or, with `whole`, its functions.
@@ -148,6 +147,20 @@ void cause_find(const Outcome *outcome, Stack *traced, Cause *cause) {
     }
     AUTO_FREE char *text = xasprintf("%s\n%s", outcome_kind_name(outcome->kind), key);
     cause->id = digest_of(text);
+}
+
+char *cause_route(const Outcome *outcome) {
+    Stack stack = {0};
+    stack_add_frames(&stack, outcome->frames, outcome->frame_count);
+    symbols_name(&stack);
+    uint64_t digest = digest_add(DIGEST_EMPTY, &outcome->kind, sizeof outcome->kind);
+    for (const Place *place = stack.items; place < stack.items + stack.count; place++) {
+        AUTO_FREE char *key = place_is_own(place) ? place_key(place, true) : NULL;
+        digest = key ? digest_add(digest, key, strlen(key) + 1) : digest;
+    }
+    char *route = first_own(&stack, 0) ? xasprintf("%" PRIx64, digest) : NULL;
+    stack_free(&stack);
+    return route;
 }
 
 static void describe_place(const Cause *cause, json_t *failure) {

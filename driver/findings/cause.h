@@ -18,6 +18,10 @@ typedef struct {
 // Whether the call was stopped from outside, at whatever instruction it had reached.
 bool cause_is_sampled(const Outcome *outcome);
 
+// A digest of the functions on the shim's stack, for the caller to free; NULL if there are none.
+// Sampled calls that share it share their cause, which spares a run under ptrace.
+char *cause_route(const Outcome *outcome);
+
 // Finds the cause of a panic. `traced` is a backtrace from ptrace, which the cause takes over and
 // prefers to the outcome's own; it may be empty.
 void cause_find(const Outcome *outcome, Stack *traced, Cause *cause);

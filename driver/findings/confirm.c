@@ -12,8 +12,8 @@ enum {
     SCRIPT_ATTEMPTS = 3,
 };
 
-// After this much time on one finding, one rerun of each sort has to do.
-static const double patience_seconds = 1;
+// After this much time on one finding, the fewest reruns have to do.
+static const double patience_seconds = 0.5;
 
 static bool is_kind(const Outcome *outcome, const json_t *record) {
     return outcome->class == OUTCOME_PANICKED &&
@@ -65,30 +65,26 @@ static bool rerun(const Folder *folder, bool *agrees) {
     return ran;
 }
 
+// Breaking a limit takes long, and a survey has already seen a hang twice, so there the script is
+// the only rerun unless it disagrees.
 static bool confirm_folder(const Folder *folder, json_t *finding) {
     const double deadline = process_clock() + patience_seconds;
-    int reruns = 0, reproduced = 0;
-    bool agrees = false;
-    // A survey has already seen a hang twice, so the script is its only rerun.
-    const bool hang = strcmp(report_string(folder->record, "kind"), "timeout") == 0;
-    while (!hang && reruns < RERUNS && (reruns < 2 || process_clock() < deadline)) {
+    bool reproduces = false;
+    for (int i = 0; i < SCRIPT_ATTEMPTS && !reproduces && (!i || process_clock() < deadline); i++)
+        if (!run_script(folder, &reproduces))
+            return false;
+    const bool slow = json_object_get(folder->record, "limit") && process_clock() > deadline;
+    int reruns = slow && reproduces, reproduced = reruns;
+    while (reruns < RERUNS && (reruns < (slow ? 1 : 2) || process_clock() < deadline)) {
+        bool agrees;
         if (!rerun(folder, &agrees))
             return false;
         reruns++;
         reproduced += agrees;
     }
-    int attempts = 0;
-    do {
-        if (!run_script(folder, &agrees))
-            return false;
-    } while (!agrees && ++attempts < SCRIPT_ATTEMPTS && process_clock() < deadline);
-    if (hang) {
-        reruns = 1;
-        reproduced = agrees;
-    }
     json_object_update_new(finding, json_pack("{s:i, s:i, s:b, s:b}", "reruns", reruns,
                                               "reproduced", reproduced, "flaky",
-                                              reproduced < reruns, "reproduces", agrees));
+                                              reproduced < reruns, "reproduces", reproduces));
     return true;
 }
 

@@ -34,6 +34,7 @@ typedef struct {
 struct Findings {
     char *out;
     json_t *known;
+    json_t *routes; // the id for each cause_route seen
     Finding *by_id; // in order of first occurrence
     Sample *samples;
 };
@@ -47,6 +48,7 @@ Findings *findings_open(const char *out, const char *known) {
     Findings *findings = xcalloc(1, sizeof *findings);
     findings->out = path_absolute(out);
     findings->known = excused;
+    findings->routes = json_object();
     store_sweep(findings->out);
     return findings;
 }
@@ -122,7 +124,7 @@ static Finding *finding_store(Findings *findings, const Occurrence *occurrence, 
     return finding_insert(findings, dir, entry);
 }
 
-const char *findings_add(Findings *findings, const Occurrence *occurrence) {
+static Finding *finding_of(Findings *findings, const Occurrence *occurrence) {
     Cause cause;
     const bool traced = trial_needs_trace(occurrence->outcome);
     trial_cause(occurrence, traced ? &sample_of(findings, occurrence)->bundle : NULL, &cause);
@@ -131,8 +133,19 @@ const char *findings_add(Findings *findings, const Occurrence *occurrence) {
     if (!finding)
         finding = finding_store(findings, occurrence, &cause);
     cause_free(&cause);
-    if (!finding)
+    return finding;
+}
+
+const char *findings_add(Findings *findings, const Occurrence *occurrence) {
+    const Outcome *outcome = occurrence->outcome;
+    AUTO_FREE char *route = cause_is_sampled(outcome) ? cause_route(outcome) : NULL;
+    const char *id = report_string(findings->routes, route ? route : "");
+    Finding *finding;
+    HASH_FIND_STR(findings->by_id, id, finding);
+    if (!finding && !(finding = finding_of(findings, occurrence)))
         return NULL;
+    if (route)
+        json_object_set_new(findings->routes, route, json_string(finding->id));
     json_object_set_new(finding->entry, "count",
                         json_integer(report_integer(finding->entry, "count") + 1));
     return finding->id;
@@ -199,6 +212,7 @@ void findings_close(Findings *findings) {
     }
     symbols_forget();
     json_decref(findings->known);
+    json_decref(findings->routes);
     free(findings->out);
     free(findings);
 }

@@ -46,36 +46,39 @@ static char *mutant_name(const Link *link, size_t input) {
     return xasprintf("mutant/%s", lbasename(link->inputs.items[input]));
 }
 
-static json_t *mutation_json(const Occurrence *occurrence, const Bundle *bundle) {
+json_t *occurrence_json(const Occurrence *occurrence) {
     const Mutation *mutation = occurrence->mutation;
-    if (!mutation)
-        return json_pack("{s:n, s:n, s:n, s:n, s:[], s:[]}", "iteration", "input", "original",
-                         "mutant", "edits", "draws");
-    AUTO_FREE char *place = bundle_input(bundle, mutation->input);
-    AUTO_FREE char *original = path_join("inputs", place);
-    AUTO_FREE char *mutant = mutant_name(&bundle->link, mutation->input);
-    return json_pack("{s:I, s:I, s:o, s:o, s:o, s:o}", "iteration", (json_int_t)mutation->iteration,
-                     "input", (json_int_t)mutation->input, "original", encode_bytes(original),
-                     "mutant", encode_bytes(mutant), "edits", mutation_edits_json(mutation),
-                     "draws", mutation->draws ? json_incref(mutation->draws) : json_array());
+    const Limits *limits = &occurrence->limits;
+    json_t *json = json_pack(
+        "{s:o, s:s, s:I, s:o, s:{s:f, s:I, s:I}, s:b, s:n, s:n, s:[], s:[]}", "seed",
+        json_sprintf("%" PRIu64, occurrence->seed), "menu",
+        occurrence->menu == MENU_ELF ? "elf" : "basic", "sample", (json_int_t)occurrence->sample,
+        "sample_name", text_json(occurrence->link->name), "limits", "seconds", limits->seconds,
+        "memory", (json_int_t)limits->memory, "output_size", (json_int_t)limits->output_size,
+        "by_copy", occurrence->by_copy, "iteration", "input", "edits", "draws");
+    if (mutation)
+        json_object_update_new(
+            json, json_pack("{s:I, s:I, s:o, s:O*}", "iteration", (json_int_t)mutation->iteration,
+                            "input", (json_int_t)mutation->input, "edits",
+                            mutation_edits_json(mutation), "draws", mutation->draws));
+    return json;
 }
 
 json_t *folder_record(const Occurrence *occurrence, const Bundle *bundle, const json_t *failure) {
-    const Limits *limits = &occurrence->limits;
+    const Mutation *mutation = occurrence->mutation;
+    AUTO_FREE char *place = mutation ? bundle_input(bundle, mutation->input) : NULL;
+    AUTO_FREE char *original = mutation ? path_join("inputs", place) : NULL;
+    AUTO_FREE char *mutant = mutation ? mutant_name(&bundle->link, mutation->input) : NULL;
     json_t *record = json_pack("{s:i}", "format", FOLDER_FORMAT);
     json_object_update_new(record, json_deep_copy(failure));
     json_object_update_new(
         record,
-        json_pack("{s:o, s:o, s:o, s:s, s:I, s:o, s:{s:f, s:I, s:I}, s:b, s:o}", "linker",
-                  text_json(bundle->linker), "build", folder_build(bundle->linker, failure), "seed",
-                  json_sprintf("%" PRIu64, occurrence->seed), "menu",
-                  occurrence->menu == MENU_ELF ? "elf" : "basic", "sample",
-                  (json_int_t)occurrence->sample, "sample_name", text_json(occurrence->link->name),
-                  "limits", "seconds", limits->seconds, "memory", (json_int_t)limits->memory,
-                  "output_size", (json_int_t)limits->output_size, "by_copy", occurrence->by_copy,
-                  "link", link_json(&bundle->link)));
-    json_object_set_new(record, "files", encode_list(&bundle->files));
-    json_object_update_new(record, mutation_json(occurrence, bundle));
+        json_pack("{s:o, s:o, s:o, s:o, s:o?, s:o?, s:b}", "linker", text_json(bundle->linker),
+                  "build", folder_build(bundle->linker, failure), "link", link_json(&bundle->link),
+                  "files", encode_list(&bundle->files), "original",
+                  original ? encode_bytes(original) : NULL, "mutant",
+                  mutant ? encode_bytes(mutant) : NULL, "links_unmutated", mutation != NULL));
+    json_object_update_new(record, occurrence_json(occurrence));
     return record;
 }
 
@@ -244,6 +247,14 @@ bool folder_use_linker(Folder *folder, const Strings *linker) {
     link_free(&folder->link);
     folder->link = link;
     return usable;
+}
+
+void folder_bundle(const Folder *folder, Bundle *bundle) {
+    *bundle = (Bundle){.root = path_join(folder->dir, "inputs")};
+    decode_list(json_object_get(folder->record, "files"), &bundle->files);
+    link_copy(&folder->link, &bundle->link);
+    free(bundle->link.dir);
+    bundle->link.dir = path_relative(bundle->root, folder->link.dir);
 }
 
 static bool find_below(const char *dir, int depth, Strings *dirs) {

@@ -21,6 +21,9 @@ typedef struct {
     Occurrence occurrence; // points into this struct; has no outcome
 } Folder;
 
+// Where an occurrence lies in its schedule, with its limits, edits and draws.
+json_t *occurrence_json(const Occurrence *occurrence);
+
 // The finding.json of an occurrence. `failure` is its cause_json.
 json_t *folder_record(const Occurrence *occurrence, const Bundle *bundle, const json_t *failure);
 
@@ -41,6 +44,9 @@ bool folder_open(const char *path, Folder *folder);
 // Puts `linker`, the words of a LINKER, at the head of the folder's link. An empty list keeps the
 // stored one. Fails if the linker is missing.
 bool folder_use_linker(Folder *folder, const Strings *linker);
+
+// The bundle of an open folder: its stored files and its present link. It has no `digest`.
+void folder_bundle(const Folder *folder, Bundle *bundle);
 
 // Adds the absolute path of each finding at or below `path`, sorted.
 bool folder_find_all(const char *path, Strings *dirs);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "findings/folder.h"
+#include "report/report.h"
 
 static bool agree(const json_t *left, const json_t *right, const char *key) {
     const json_t *value = json_object_get(left, key);
@@ -9,7 +10,7 @@ static bool agree(const json_t *left, const json_t *right, const char *key) {
 }
 
 json_t *known_load(const char *dir) {
-    static const char *const keys[] = {"id", "kind", "signature", "build", "iteration"};
+    static const char *const keys[] = {"id", "kind", "signal", "signature", "build", "iteration"};
     Strings dirs = {0};
     json_auto_t *known = json_array();
     bool loaded = folder_find_all(dir, &dirs);
@@ -25,6 +26,12 @@ json_t *known_load(const char *dir) {
     return loaded ? json_incref(known) : NULL;
 }
 
+bool known_ends_alike(const json_t *stored, const json_t *failure) {
+    return agree(stored, failure, "kind") &&
+           (strcmp(report_string(stored, "kind"), "signal") != 0 ||
+            agree(stored, failure, "signal"));
+}
+
 // The ways to match, surest first.
 typedef enum {
     MATCH_ID,
@@ -35,9 +42,13 @@ typedef enum {
 static bool matches(const json_t *stored, const json_t *finding, Match match) {
     if (match == MATCH_ID)
         return agree(stored, finding, "id");
-    return agree(stored, finding, "kind") && agree(stored, finding, "signature") &&
+    return known_ends_alike(stored, finding) && agree(stored, finding, "signature") &&
            !agree(stored, finding, "build") &&
            (match == MATCH_SIGNATURE || agree(stored, finding, "iteration"));
+}
+
+bool known_matches(const json_t *stored, const json_t *failure) {
+    return matches(stored, failure, MATCH_ID) || matches(stored, failure, MATCH_SIGNATURE);
 }
 
 // An optimizer may give one line several addresses, and so several ids.

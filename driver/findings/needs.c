@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "findings/archive.h"
 #include "link/run.h"
 
 enum {
@@ -102,18 +103,16 @@ static void add_library(Search *search, const char *name, int depth) {
     strings_free(&names);
 }
 
-// A thin archive keeps its members' paths in its table of long names, each ended by "/\n".
 static void add_members(Search *search, const char *path, const Mapping *file, int depth) {
     AUTO_FREE char *dir = path_parent(path);
-    const char *start = (const char *)file->data, *end = start + file->size;
-    const char *table = memmem(start, file->size, "//              ", 16);
-    if (!table || end - table < (ptrdiff_t)sizeof(struct ar_hdr))
-        return;
-    for (const char *name = table + sizeof(struct ar_hdr), *stop;
-         (stop = memmem(name, end - name, "/\n", 2)); name = stop + 2) {
-        AUTO_FREE char *member = xstrndup(name, stop - name);
-        add_file(search, dir, member, depth);
+    Archive archive;
+    archive_read(*file, &archive);
+    for (size_t i = 0; i < archive.count; i++) {
+        AUTO_FREE char *member = archive_member_path(&archive, i);
+        if (member)
+            add_file(search, dir, member, depth);
     }
+    archive_free(&archive);
 }
 
 static void add_script_words(Search *search, const char *path, const Mapping *file, int depth) {
@@ -222,12 +221,10 @@ char *needs_find(const Link *link, bool observe, Limits limits, Strings *files) 
     search.observed = observe &&
                       link_run(link, &(LinkRun){.limits = limits, .trace = true}, &result) &&
                       result.reached && result.outcome.class == OUTCOME_ACCEPTED;
-    if (search.observed) {
-        for (size_t i = 0; i < result.opened.count; i++)
-            add_file(&search, link->dir, result.opened.items[i], 0);
-    } else {
+    for (size_t i = 0; i < result.opened.count; i++)
+        add_file(&search, link->dir, result.opened.items[i], 0);
+    if (!search.observed)
         add_named(&search);
-    }
     for (size_t i = 0; i < link->inputs.count; i++) {
         AUTO_FREE char *path = path_resolve(link->dir, link->inputs.items[i]);
         add_with_references(&search, path, 0);

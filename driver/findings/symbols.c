@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "findings/child.h"
+#include "findings/offload.h"
 #include "report/report.h"
 
 #include <libiberty/demangle.h>
@@ -210,7 +210,7 @@ static void learn(Stack *stack) {
             *ARRAY_PUSH(questions.places, questions.count) = place;
         }
     }
-    json_auto_t *answers = questions.count ? child_call(answer_all, &questions) : NULL;
+    json_auto_t *answers = questions.count ? offload(answer_all, &questions) : NULL;
     for (size_t i = 0; i < questions.count; i++) {
         Symbol *symbol = recall(questions.places[i]);
         symbol->function = string_of(json_array_get(answers, i), "function");
@@ -273,7 +273,7 @@ void symbols_add_lines(Stack *stacks, size_t count) {
         for (size_t i = 0; i < stacks[s].count; i++)
             if (lacks_line(&stacks[s].items[i]))
                 *ARRAY_PUSH(questions.places, questions.count) = &stacks[s].items[i];
-    json_auto_t *answers = questions.count ? child_call(answer_all, &questions) : NULL;
+    json_auto_t *answers = questions.count ? offload(answer_all, &questions) : NULL;
     free(questions.places);
     for (size_t s = 0, next = 0; s < count; s++) {
         Stack expanded = {0};

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -16,8 +17,8 @@
 
 #include "base/memory.h"
 #include "findings/cause.h"
-#include "findings/child.h"
 #include "findings/message.h"
+#include "findings/offload.h"
 #include "findings/unwind.h"
 
 enum {
@@ -28,7 +29,7 @@ enum {
 };
 
 typedef struct {
-    const Stage *stage;
+    const Workspace *workspace;
     const Outcome *outcome;
     Limits limits;
 } Request;
@@ -60,12 +61,17 @@ typedef struct {
 } Tracer;
 
 static _Noreturn void become_linker(const Request *request, int errors) {
-    const Stage *stage = request->stage;
+    const Workspace *workspace = request->workspace;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     raise(SIGSTOP);
+    // One processor, as in a survey.
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
     const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(null, STDIN_FILENO);
     dup2(null, STDOUT_FILENO);
@@ -73,10 +79,10 @@ static _Noreturn void become_linker(const Request *request, int errors) {
     const rlim_t size = request->limits.output_size;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size});
-    for (size_t i = 0; i < stage->env.count; i++)
-        putenv(stage->env.items[i]);
-    if (chdir(stage->dir) == 0)
-        execvp(stage->argv.items[0], stage->argv.items);
+    for (size_t i = 0; i < workspace->env.count; i++)
+        putenv(workspace->env.items[i]);
+    if (chdir(workspace->dir) == 0)
+        execvp(workspace->argv.items[0], workspace->argv.items);
     _exit(127);
 }
 
@@ -214,16 +220,19 @@ static pid_t thread_to_sample(const Tracer *tracer) {
 static void keep_limits(Tracer *tracer) {
     const Limits *limits = &tracer->request->limits;
     const bool hang = tracer->request->outcome->kind == PANIC_TIMEOUT;
+    const bool sampled = cause_is_sampled(tracer->request->outcome);
+    // Watching ends short of the limit, which the link may pass only for an instant.
+    const uint64_t most_memory = sampled ? limits->memory / 10 * 9 : limits->memory;
     const bool ripe =
-        (hang && tracer->spent >= limits->seconds / 4) || tracer->memory >= limits->memory / 3;
-    if (cause_is_sampled(tracer->request->outcome) && ripe && !tracer->watched) {
+        (hang && tracer->spent >= limits->seconds / 4) || tracer->memory >= most_memory / 3;
+    if (sampled && ripe && !tracer->watched) {
         tracer->watched = thread_to_sample(tracer);
         tracer->sampled = tracer->spent;
         ptrace(PTRACE_INTERRUPT, tracer->watched, 0, 0);
         return;
     }
     const double moment = fmin(fmax(limits->seconds / 20, 0.1), 0.5);
-    tracer->done |= tracer->memory > limits->memory || tracer->spent > limits->seconds + moment ||
+    tracer->done |= tracer->memory > most_memory || tracer->spent > limits->seconds + moment ||
                     (hang && tracer->stack.count && tracer->spent - tracer->sampled >= moment);
 }
 
@@ -289,8 +298,8 @@ static json_t *trace(const void *context) {
                      tracer.overflowed);
 }
 
-bool trace_run(const Stage *stage, const Outcome *outcome, Limits limits, Stack *stack) {
-    json_auto_t *answer = child_call(trace, &(Request){stage, outcome, limits});
+bool trace_run(const Workspace *workspace, const Outcome *outcome, Limits limits, Stack *stack) {
+    json_auto_t *answer = offload(trace, &(Request){workspace, outcome, limits});
     stack_add_json(stack, json_object_get(answer, "frames"));
     return json_is_true(json_object_get(answer, "overflowed"));
 }

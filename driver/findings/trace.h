@@ -3,10 +3,10 @@
 #pragma once
 
 #include "findings/stack.h"
-#include "findings/stage.h"
+#include "findings/workspace.h"
 #include "link/outcome.h"
 
-// Runs the staged link again, expecting `outcome`, and adds the frames of its failure. For a hang
-// or growing memory, the innermost frame that never returns is marked as blamed. Returns whether
-// the stack overflowed. Adds nothing if the failure does not recur or ptrace is forbidden.
-bool trace_run(const Stage *stage, const Outcome *outcome, Limits limits, Stack *stack);
+// Runs the link in the workspace again, expecting `outcome`, and adds the frames of its failure.
+// For a hang or growing memory, the innermost frame that never returns is marked as blamed. Returns
+// whether the stack overflowed. Adds nothing if the failure does not recur or ptrace is forbidden.
+bool trace_run(const Workspace *workspace, const Outcome *outcome, Limits limits, Stack *stack);

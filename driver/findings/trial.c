@@ -1,5 +1,7 @@
 #include "findings/trial.h"
 
+#include <sys/param.h>
+
 #include "base/memory.h"
 #include "base/scratch.h"
 #include "base/text.h"
@@ -18,12 +20,17 @@ bool trial_needs_trace(const Outcome *outcome) {
             !outcome->frame_count);
 }
 
+// Unmutated input has no limits of its own, only roomy ones, and a runaway shows long before those.
 static bool trace_occurrence(const Occurrence *occurrence, const Bundle *bundle, Stack *stack) {
-    Stage stage;
-    const bool overflowed =
-        stage_make(bundle, occurrence->mutation, &stage) &&
-        trace_run(&stage, occurrence->outcome, link_roomy_limits(occurrence->limits), stack);
-    stage_remove(&stage);
+    Limits limits = link_roomy_limits(occurrence->limits);
+    if (!occurrence->mutation && cause_is_sampled(occurrence->outcome)) {
+        limits.seconds = MIN(limits.seconds, 8);
+        limits.memory = MIN(limits.memory, 1 << 30);
+    }
+    Workspace workspace;
+    const bool overflowed = workspace_make(bundle, occurrence->mutation, &workspace) &&
+                            trace_run(&workspace, occurrence->outcome, limits, stack);
+    workspace_remove(&workspace);
     return overflowed;
 }
 
@@ -73,7 +80,9 @@ json_t *trial_describe(const Occurrence *occurrence, Trial *trial) {
 }
 
 static bool run_on(const Occurrence *occurrence, const char *mutant, bool by_copy, Trial *trial) {
+    const Strings as_surveyed = {(char *[]){"LV_CPUS=1", NULL}, 1};
     const LinkRun run = {.limits = occurrence->limits,
+                         .env = &as_surveyed,
                          .trace = true,
                          .mutant = mutant,
                          .input = mutant ? occurrence->mutation->input : 0,

@@ -16,18 +16,21 @@ static void put_word(FILE *out, const char *before, const char *word, const char
     fprintf(out, "%s%s%s", before, quoted, after);
 }
 
-// Only the limit that the finding broke is set. The shell cannot limit resident memory, so address
-// space stands in for it, with room for thread stacks and libraries.
+// Thread stacks, libraries and allocators reserve far more than they use.
+uint64_t writeup_address_space(Limits limits) {
+    return limits.memory + (UINT64_C(2) << 30);
+}
+
+// Only the limit that the finding broke is set.
 static void put_limit(FILE *out, const Occurrence *occurrence) {
-    const Limits *limits = &occurrence->limits;
+    const Limits limits = link_roomy_limits(occurrence->limits);
     const PanicKind kind = occurrence->outcome->kind;
-    if (kind == PANIC_OUTPUT_SIZE && limits->output_size)
-        fprintf(out, "ulimit -f %" PRIu64 " # blocks\n", limits->output_size / 512 + 1);
-    if ((kind == PANIC_MEMORY || kind == PANIC_TIMEOUT) && limits->memory)
-        fprintf(out, "ulimit -v %" PRIu64 " # KiB, to spare the machine\n",
-                2 * (limits->memory >> 10) + (4 << 20));
-    if (kind == PANIC_TIMEOUT && limits->seconds > 0)
-        fprintf(out, "timeout -k 1 %.0f ", ceil(limits->seconds) + 1);
+    if (kind == PANIC_OUTPUT_SIZE)
+        fprintf(out, "ulimit -f %" PRIu64 " # blocks\n", limits.output_size / 512 + 1);
+    if (kind == PANIC_MEMORY)
+        fprintf(out, "ulimit -v %" PRIu64 " # KiB\n", writeup_address_space(limits) >> 10);
+    if (kind == PANIC_TIMEOUT || kind == PANIC_MEMORY)
+        fprintf(out, "timeout -k 1 %.0f ", ceil(limits.seconds) + (kind == PANIC_MEMORY ? 10 : 1));
 }
 
 static void put_command(FILE *out, const Link *link, const Occurrence *occurrence) {
@@ -74,7 +77,7 @@ char *writeup_script(const Bundle *bundle, const Occurrence *occurrence) {
         put_word(out, " \"$work\"/inputs/", place, "\n");
     }
     put_word(out, "cd -- \"$work\"/inputs/", bundle->link.dir, "\n");
-    fputs("export LC_ALL=C RUST_BACKTRACE=1\n"
+    fputs("export LC_ALL=C RUST_BACKTRACE=1 ASAN_OPTIONS=\"${ASAN_OPTIONS:-detect_leaks=0}\"\n"
           "# shellcheck disable=SC3045 # dash, bash and busybox all have it\n"
           "ulimit -c 0\n",
           out);
@@ -174,9 +177,6 @@ char *writeup_report(const json_t *record) {
     fputs("\nshould link this input or reject it with an error. Instead:\n\n", out);
     AUTO_FREE char *backtrace = writeup_backtrace(record);
     put_block(out, backtrace);
-    if (json_object_get(record, "limit"))
-        fprintf(out, "\nIt broke the limit of %s. The input may be valid.\n",
-                report_string(record, "limit"));
     put_input(out, record);
     put_steps(out, record);
     fputs("\nFound by lvdrive " LV_VERSION ".\n", out);

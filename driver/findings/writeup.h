@@ -17,3 +17,6 @@ char *writeup_backtrace(const json_t *record);
 
 // report.md, a bug report ready to paste, from a finding.json.
 char *writeup_report(const json_t *record);
+
+// The address space that stands in for a limit on resident memory where only an rlimit can be set.
+uint64_t writeup_address_space(Limits limits);

@@ -18,3 +18,9 @@ void print_edits(FILE *out, const json_t *edits, const char *indent);
 
 // Prints a failure's kind, message, limit and frames.
 void print_failure(FILE *out, const json_t *failure, const char *indent, size_t most_frames);
+
+// Prints an array of words as a shell command.
+void print_command(FILE *out, const json_t *words, const char *indent);
+
+// Prints the command that replays the finding in `dir`.
+void print_replay_command(FILE *out, const json_t *finding, const char *indent);

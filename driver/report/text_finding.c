@@ -49,11 +49,22 @@ void print_edits(FILE *out, const json_t *edits, const char *indent) {
 void print_failure(FILE *out, const json_t *failure, const char *indent, size_t most_frames) {
     fprintf(out, "%s%s: %s\n", indent, report_string(failure, "kind"),
             report_string(failure, "message"));
-    if (json_object_get(failure, "limit"))
-        fprintf(out, "%sIt broke the limit of %s. The input may be valid.\n", indent,
-                report_string(failure, "limit"));
     AUTO_FREE char *deeper = xasprintf("%s  ", indent);
     print_frames(out, failure, deeper, most_frames);
+}
+
+void print_command(FILE *out, const json_t *words, const char *indent) {
+    fprintf(out, "%slink:", indent);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        AUTO_FREE char *word = text_shell_word(json_string_value(json_array_get(words, i)));
+        fprintf(out, " %s", word);
+    }
+    fputc('\n', out);
+}
+
+void print_replay_command(FILE *out, const json_t *finding, const char *indent) {
+    AUTO_FREE char *dir = text_shell_word(report_string(finding, "dir"));
+    fprintf(out, "%slvdrive replay %s\n", indent, dir);
 }
 
 void print_finding(FILE *out, const json_t *finding) {
@@ -71,6 +82,5 @@ void print_finding(FILE *out, const json_t *finding) {
     print_failure(out, finding, "  ", SHOWN_FRAMES);
     print_edits(out, json_object_get(finding, "edits"), "  ");
     print_reliability(out, finding, "  ");
-    AUTO_FREE char *dir = text_shell_word(report_string(finding, "dir"));
-    fprintf(out, "  lvdrive replay %s\n", dir);
+    print_replay_command(out, finding, "  ");
 }

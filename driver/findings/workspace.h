@@ -11,10 +11,10 @@ typedef struct {
     char *dir;    // where the command runs
     Strings argv; // the command, with its outputs below `top`
     Strings env;  // as for a Process
-} Stage;
+} Workspace;
 
-// Makes the copy. `mutation` may be NULL. Remove the stage either way.
-bool stage_make(const Bundle *bundle, const Mutation *mutation, Stage *stage);
+// Makes the copy. `mutation` may be NULL. Remove the workspace either way.
+bool workspace_make(const Bundle *bundle, const Mutation *mutation, Workspace *workspace);
 
-// Removes the copy and frees the stage.
-void stage_remove(Stage *stage);
+// Removes the copy and frees the workspace.
+void workspace_remove(Workspace *workspace);

@@ -1,4 +1,4 @@
-#include "findings/child.h"
+#include "findings/offload.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +29,7 @@ static size_t read_some(void *buffer, size_t size, void *fd) {
     return TEMP_FAILURE_RETRY(read(*(int *)fd, buffer, size));
 }
 
-json_t *child_call(json_t *(*work)(const void *context), const void *context) {
+json_t *offload(json_t *(*work)(const void *context), const void *context) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return NULL;

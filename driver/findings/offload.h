@@ -6,4 +6,4 @@
 
 // Runs `work` in a child, which dies with the driver, and returns what it returned. NULL if that
 // was NULL or the child did not finish. Sets no error.
-json_t *child_call(json_t *(*work)(const void *context), const void *context);
+json_t *offload(json_t *(*work)(const void *context), const void *context);

@@ -1,0 +1,137 @@
+// The search that all passes share, and the passes over edits.
+
+#include "findings/reduce.h"
+
+#include "base/memory.h"
+#include "findings/trial.h"
+
+enum {
+    BYTE_RUNS = 32 // a long edit is tried in about this many pieces
+};
+
+bool reduce_keeps(Reduction *reduction, const Link *link, const Mutation *mutation) {
+    if (reduction->stopped)
+        return false;
+    Occurrence occurrence = reduction->occurrence;
+    occurrence.link = link;
+    occurrence.mutation = mutation;
+    Trial trial;
+    reduction->stopped = !trial_run(&occurrence, &trial);
+    reduction->links++;
+    const bool same = trial.cause.id && strcmp(trial.cause.id, reduction->id) == 0;
+    trial_free(&trial);
+    return same;
+}
+
+bool *reduce_choose(Reduction *reduction, size_t count, size_t finest,
+                    bool (*works)(Reduction *reduction, const bool *keep, const void *context),
+                    const void *context) {
+    bool *keep = xmalloc(count + 1), *fewer = xmalloc(count + 1);
+    memset(keep, true, count);
+    for (size_t run = count; run >= finest && run > 0; run = run == 1 ? 0 : (run + 1) / 2) {
+        for (size_t first = 0; first < count && !reduction->stopped; first += run) {
+            const size_t size = run < count - first ? run : count - first;
+            if (!memchr(keep + first, true, size))
+                continue;
+            memcpy(fewer, keep, count);
+            memset(fewer + first, false, size);
+            if (works(reduction, fewer, context))
+                memcpy(keep, fewer, count);
+        }
+    }
+    free(fewer);
+    return keep;
+}
+
+// Moves the edits to `keep` into `kept`, and the rest into `dropped`. Both borrow their contents.
+static void split_edits(const Mutation *mutation, const bool *keep, Mutation *kept,
+                        Mutation *dropped) {
+    *kept = *mutation;
+    kept->edits = NULL;
+    kept->edit_count = 0;
+    *dropped = (Mutation){0};
+    for (size_t i = 0; i < mutation->edit_count; i++) {
+        Mutation *side = keep[i] ? kept : dropped;
+        *ARRAY_PUSH(side->edits, side->edit_count) = mutation->edits[i];
+    }
+}
+
+static bool edits_work(Reduction *reduction, const bool *keep, const void *context) {
+    (void)context;
+    Mutation kept, dropped;
+    split_edits(&reduction->mutation, keep, &kept, &dropped);
+    const bool works = reduce_keeps(reduction, &reduction->link, &kept);
+    free(kept.edits);
+    free(dropped.edits);
+    return works;
+}
+
+void reduce_edits(Reduction *reduction) {
+    Mutation *mutation = &reduction->mutation, kept, dropped;
+    AUTO_FREE bool *keep = reduce_choose(reduction, mutation->edit_count, 1, edits_work, NULL);
+    split_edits(mutation, keep, &kept, &dropped);
+    reduction->edits_dropped += dropped.edit_count;
+    mutation_free(&dropped);
+    free(mutation->edits);
+    *mutation = kept;
+    if (!mutation->edit_count)
+        reduction->occurrence.mutation = NULL;
+}
+
+// The bytes of the original that one edit overwrites with other values.
+typedef struct {
+    uint8_t *byte; // in the edit's patch
+    uint8_t before, after;
+} Change;
+
+typedef struct {
+    Change *items;
+    size_t count;
+} Changes;
+
+static void list_changes(const Edit *edit, const Mapping *original, Changes *changes) {
+    for (const Patch *patch = edit->patches; patch < edit->patches + edit->patch_count; patch++)
+        for (size_t i = 0; patch->bytes && i < patch->size; i++)
+            if (patch->offset + i < original->size &&
+                original->data[patch->offset + i] != patch->bytes[i])
+                *ARRAY_PUSH(changes->items, changes->count) =
+                    (Change){&patch->bytes[i], original->data[patch->offset + i], patch->bytes[i]};
+}
+
+static size_t set_changes(const Changes *changes, const bool *keep) {
+    size_t kept = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        *changes->items[i].byte = keep[i] ? changes->items[i].after : changes->items[i].before;
+        kept += keep[i];
+    }
+    return kept;
+}
+
+// With none of its bytes, the edit would have been dropped whole.
+static bool changes_work(Reduction *reduction, const bool *keep, const void *changes) {
+    return set_changes(changes, keep) &&
+           reduce_keeps(reduction, &reduction->link, &reduction->mutation);
+}
+
+void reduce_bytes(Reduction *reduction) {
+    const Link *link = &reduction->link;
+    const Mutation *mutation = reduction->occurrence.mutation;
+    AUTO_FREE char *path =
+        mutation ? path_join(link->dir, link->inputs.items[mutation->input]) : NULL;
+    Mapping original;
+    if (!path || !file_map(path, &original))
+        return;
+    for (Edit *edit = mutation->edits; edit < mutation->edits + mutation->edit_count; edit++) {
+        Changes changes = {0};
+        list_changes(edit, &original, &changes);
+        AUTO_FREE bool *keep = reduce_choose(reduction, changes.count, changes.count / BYTE_RUNS,
+                                             changes_work, &changes);
+        const size_t kept = set_changes(&changes, keep);
+        if (kept < changes.count) {
+            AUTO_FREE char *name = edit->name;
+            edit->name = xasprintf("%s, only %zu of its %zu bytes", name, kept, changes.count);
+        }
+        free(changes.items);
+    }
+    file_unmap(&original);
+}

@@ -132,15 +132,20 @@ void cause_find(const Outcome *outcome, Stack *traced, Cause *cause) {
     *cause = (Cause){0};
     gather_stack(outcome, traced, &cause->stack);
     Place *frame = choose_frame(outcome, cause);
+    if (frame)
+        frame->blamed = true;
     AUTO_FREE char *key = NULL;
     if ((cause->site = stated_location(outcome))) {
         const char *name = lbasename(cause->site);
         AUTO_FREE char *gist = message_gist(outcome->message);
         key = xstrdup(outcome->kind == PANIC_RUNTIME ? cause->site : name);
-        cause->signature = xasprintf("%.*s %s", (int)strcspn(name, ":"), name, gist);
+        // A panic's words often quote the input, so its function names it better.
+        const bool named = outcome->kind == PANIC_RUNTIME && frame && frame->function;
+        cause->signature =
+            xasprintf("%.*s %s", (int)strcspn(name, ":"), name, named ? frame->function : gist);
     } else if (frame) {
         key = place_key(frame, cause->loop);
-        frame->blamed = cause->by_frame = true;
+        cause->by_frame = true;
         name_by_frame(cause);
     } else {
         key = name_by_words(outcome, cause);
@@ -170,10 +175,10 @@ static void describe_place(const Cause *cause, json_t *failure) {
 }
 
 json_t *cause_json(const Cause *cause, const Outcome *outcome) {
-    json_t *failure =
-        json_pack("{s:s, s:s, s:o, s:i, s:i, s:b}", "id", cause->id, "kind",
-                  outcome_kind_name(outcome->kind), "message", text_json(outcome->message),
-                  "signal", outcome->signal, "status", outcome->status, "loop", cause->loop);
+    json_t *failure = json_pack("{s:s, s:s, s:o, s:i, s:i, s:b, s:b}", "id", cause->id, "kind",
+                                outcome_kind_name(outcome->kind), "message",
+                                text_json(outcome->message), "signal", outcome->signal, "status",
+                                outcome->status, "loop", cause->loop, "by_frame", cause->by_frame);
     describe_place(cause, failure);
     return failure;
 }
@@ -187,7 +192,8 @@ void cause_add_lines(json_t *failures) {
     for (size_t i = 0; i < count; i++) {
         json_t *failure = json_array_get(failures, i);
         Cause cause = {.stack = stacks[i], .loop = json_is_true(json_object_get(failure, "loop"))};
-        name_by_frame(&cause);
+        if (json_is_true(json_object_get(failure, "by_frame")))
+            name_by_frame(&cause);
         if (cause.site)
             describe_place(&cause, failure);
         else
@@ -203,4 +209,11 @@ void cause_free(Cause *cause) {
     free(cause->signature);
     stack_free(&cause->stack);
     *cause = (Cause){0};
+}
+
+void cause_illustrate(Cause *cause) {
+    symbols_name(&cause->stack);
+    Place *frame = first_own(&cause->stack, 0);
+    if (frame)
+        frame->blamed = true;
 }

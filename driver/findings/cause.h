@@ -26,6 +26,9 @@ char *cause_route(const Outcome *outcome);
 // prefers to the outcome's own; it may be empty.
 void cause_find(const Outcome *outcome, Stack *traced, Cause *cause);
 
+// Names the frames that were added to a cause after it was found. Its id stays.
+void cause_illustrate(Cause *cause);
+
 // The `id`, `kind`, `message`, `site`, `signature` and `frames` of a finding, and how it ended.
 json_t *cause_json(const Cause *cause, const Outcome *outcome);
 

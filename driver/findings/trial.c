@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/scratch.h"
 #include "base/text.h"
-#include "findings/symbols.h"
 #include "findings/trace.h"
 #include "link/run.h"
 
@@ -58,7 +57,7 @@ static json_t *limit_json(const Occurrence *occurrence) {
 json_t *trial_failure(const Occurrence *occurrence, const Bundle *bundle, Cause *cause) {
     if (!cause->stack.count && !trial_needs_trace(occurrence->outcome)) {
         trace_occurrence(occurrence, bundle, &cause->stack);
-        symbols_name(&cause->stack);
+        cause_illustrate(cause);
     }
     json_t *failure = cause_json(cause, occurrence->outcome);
     json_object_set_new(failure, "limit", limit_json(occurrence));

@@ -9,19 +9,23 @@ enum {
     SHOWN_FRAMES = 8
 };
 
+static bool is_blamed(const json_t *frames, size_t index) {
+    return json_is_true(json_object_get(json_array_get(frames, index), "blamed"));
+}
+
 void print_frames(FILE *out, const json_t *failure, const char *indent, size_t most) {
     const json_t *frames = json_object_get(failure, "frames");
-    size_t hidden = 0;
-    for (size_t i = 0; i < json_array_size(frames); i++) {
-        const json_t *frame = json_array_get(frames, i);
-        if (i < most || json_is_true(json_object_get(frame, "blamed")))
-            fprintf(out, "%s#%-2zu %s\n", indent, i, report_string(frame, "text"));
-        else
-            hidden++;
-    }
-    if (hidden)
-        fprintf(out, "%s    and %zu more\n", indent, hidden);
-    if (!json_array_size(frames))
+    const size_t count = json_array_size(frames);
+    size_t blamed = 0;
+    while (blamed < count && !is_blamed(frames, blamed))
+        blamed++;
+    const size_t first = count > most && blamed < count && blamed > most / 2 ? blamed - 1 : 0;
+    size_t i = first;
+    for (; i < count && i - first < most; i++)
+        fprintf(out, "%s#%-2zu %s\n", indent, i, report_string(json_array_get(frames, i), "text"));
+    if (i < count)
+        fprintf(out, "%s    and %zu more\n", indent, count - i);
+    if (!count)
         fprintf(out, "%s(no backtrace)\n", indent);
 }
 

@@ -63,7 +63,7 @@ uint64_t value_choose(Draft *draft, const Slot *slot);
 uint64_t value_for(Draft *draft, Record record, const char *field);
 
 // Each move adds patches to the draft's edit, or returns false if the input offers it no place.
-// An edit that a move leaves unnamed is named by what its first patch hits.
+// An edit that a move leaves unnamed is named by what its patches hit.
 
 bool move_field(Draft *draft);      // one field of one record
 bool move_column(Draft *draft);     // one field of a run of records

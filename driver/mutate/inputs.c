@@ -20,8 +20,7 @@ const Anatomy *inputs_anatomy(Inputs *inputs, const Link *link, size_t input,
     return oldest->anatomy;
 }
 
-char *inputs_label(const Link *link, size_t input, const Section *member) {
-    const char *name = link->inputs.items[input];
+char *inputs_label(const char *name, const Section *member) {
     return member ? xasprintf("%s(%s)", name, member->name) : xstrdup(name);
 }
 

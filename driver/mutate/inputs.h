@@ -29,7 +29,7 @@ const Anatomy *inputs_anatomy(Inputs *inputs, const Link *link, size_t input,
                               const Section *member);
 
 // What an edit's name calls that input or member: "a.o", "libb.a(b.o)". The caller frees it.
-char *inputs_label(const Link *link, size_t input, const Section *member);
+char *inputs_label(const char *name, const Section *member);
 
 // Frees every anatomy.
 void inputs_free(Inputs *inputs);

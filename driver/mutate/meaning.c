@@ -294,3 +294,16 @@ char *slot_describe(const Anatomy *anatomy, const Slot *slot, const uint8_t *aft
     const uint64_t value = record_field_load(slot->field, anatomy->encoding, after);
     return slot_describe_value(anatomy, slot, value, invariant);
 }
+
+void account_add(Account *account, const char *separator, char *change, char *invariant) {
+    AUTO_FREE char *earlier = account->text;
+    account->text = xasprintf("%s%s%s", earlier ? earlier : "", earlier ? separator : "", change);
+    free(change);
+    if (account->invariant &&
+        (!strstr(invariant, "beyond") || strstr(account->invariant, "beyond"))) {
+        free(invariant);
+        return;
+    }
+    free(account->invariant);
+    account->invariant = invariant;
+}

@@ -15,6 +15,15 @@ typedef struct {
     uint64_t within; // the section that an index or an offset points into
 } Slot;
 
+// Several changes, told as one. A zeroed account is empty; its owner frees both strings.
+typedef struct {
+    char *text;
+    char *invariant; // the first that tells of a broken bound, or else the first
+} Account;
+
+// Adds a change and its invariant, which now belong to the account.
+void account_add(Account *account, const char *separator, char *change, char *invariant);
+
 // Looks at a record's field.
 Slot slot_at(const Anatomy *anatomy, Record record, const Field *field);
 
@@ -30,5 +39,5 @@ char *slot_describe(const Anatomy *anatomy, const Slot *slot, const uint8_t *aft
 char *slot_describe_value(const Anatomy *anatomy, const Slot *slot, uint64_t value,
                           char **invariant);
 
-// Names an edit by the structures that its first patch hits. `label` names the input.
+// Names an edit by the structures that its patches hit. `label` names the input.
 void edit_name_by_place(Edit *edit, const Anatomy *anatomy, const char *label);

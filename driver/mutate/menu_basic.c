@@ -26,14 +26,25 @@ static const Section *member_at(const Anatomy *anatomy, uint64_t at) {
     return NULL;
 }
 
-static void edit_name(Inputs *inputs, const Link *link, const BasicStep *step, Edit *edit) {
-    const Anatomy *whole = inputs_anatomy(inputs, link, step->input, NULL);
-    const Section *member = step->width ? member_at(whole, step->at) : NULL;
-    const Anatomy *anatomy = member ? inputs_anatomy(inputs, link, step->input, member) : whole;
-    AUTO_FREE char *label = inputs_label(link, step->input, member);
+static void edit_name(Edit *edit, Inputs *inputs, const Link *link, size_t input,
+                      const char *name) {
+    const Anatomy *whole = inputs_anatomy(inputs, link, input, NULL);
+    const bool writes = edit->patch_count && edit->patches->bytes;
+    const Section *member = writes ? member_at(whole, edit->patches->offset) : NULL;
+    const Anatomy *anatomy = member ? inputs_anatomy(inputs, link, input, member) : whole;
+    AUTO_FREE char *label = inputs_label(name, member);
     edit_name_by_place(edit, anatomy, label);
     anatomy_rest(whole);
     anatomy_rest(anatomy);
+}
+
+void edit_describe(Edit *edit, const char *original, const char *label) {
+    Link link = {.dir = "."};
+    Inputs inputs = {0};
+    strings_add(&link.inputs, original);
+    edit_name(edit, &inputs, &link, 0, label);
+    inputs_free(&inputs);
+    strings_free(&link.inputs);
 }
 
 void menu_basic(Inputs *inputs, const Link *link, const BasicStep *step, bool describe,
@@ -50,7 +61,7 @@ void menu_basic(Inputs *inputs, const Link *link, const BasicStep *step, bool de
     }
     if (!describe)
         return;
-    edit_name(inputs, link, step, edit);
+    edit_name(edit, inputs, link, step->input, link->inputs.items[step->input]);
     for (unsigned i = 0; i < step->draw_count; i++)
         mutation_add_draw(mutation, step->draws[i]);
 }

@@ -161,7 +161,8 @@ void menu_elf(Inputs *inputs, const Link *link, uint64_t seed, bool describe, Mu
     const Anatomy *whole = inputs_anatomy(inputs, link, mutation->input, NULL);
     const Section *member = member_pick(&stack, whole);
     const Anatomy *anatomy = member ? inputs_anatomy(inputs, link, mutation->input, member) : whole;
-    AUTO_FREE char *label = describe ? inputs_label(link, mutation->input, member) : NULL;
+    AUTO_FREE char *label =
+        describe ? inputs_label(link->inputs.items[mutation->input], member) : NULL;
     stack.draft = (Draft){anatomy, label, mutation, describe, .end = anatomy->size};
     if (anatomy->format == FORMAT_ELF)
         stack_object(&stack);

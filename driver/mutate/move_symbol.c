@@ -54,23 +54,28 @@ typedef struct {
     uint64_t value;
 } Setting;
 
-// Sets the fields, and names the edit by those that change.
+// Sets the fields, and names the edit by those that change. A broken bound goes before `invariant`.
 static bool settings_apply(Draft *draft, Record record, const Setting *settings, size_t count,
                            const char *invariant) {
     const Anatomy *anatomy = draft->anatomy;
-    AUTO_FREE char *text = NULL;
+    Account account = {0};
     for (const Setting *setting = settings; setting < settings + count; setting++) {
         const Slot slot =
             slot_at(anatomy, record, record_field(record.table->kind, setting->field));
         draft_set(draft, record, setting->field, setting->value);
         if (!draft->describe || setting->value == slot.old)
             continue;
-        AUTO_FREE char *broken = NULL;
-        AUTO_FREE char *change = slot_describe_value(anatomy, &slot, setting->value, &broken);
-        AUTO_FREE char *earlier = text;
-        text = earlier ? xasprintf("%s, %s", earlier, change) : xstrdup(change);
+        char *broken;
+        char *change = slot_describe_value(anatomy, &slot, setting->value, &broken);
+        account_add(&account, ", ", change, broken);
     }
-    return draft_name(draft, record, invariant, ".%s", text ? text : "");
+    if (account.text)
+        draft_name(draft, record,
+                   strstr(account.invariant, "beyond") ? account.invariant : invariant, ".%s",
+                   account.text);
+    free(account.text);
+    free(account.invariant);
+    return true;
 }
 
 // A gentle new value for a field, or one time in `keep` its old one.
@@ -130,9 +135,7 @@ bool move_relocation_stray(Draft *draft) {
     settings[1] = setting_choose(draft, relocation, "r_type", 4);
     settings[2] = setting_choose(draft, relocation, "r_sym", draft_chance(draft, 4) ? 8 : 1);
     return settings_apply(draft, relocation, settings, COUNT_OF(settings),
-                          settings[0].value < size
-                              ? "relocation's instruction crosses the edge of its section"
-                              : "offset beyond the end of its section");
+                          "relocation's instruction crosses the edge of its section");
 }
 
 bool move_relocation_target(Draft *draft) {

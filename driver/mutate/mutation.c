@@ -50,12 +50,7 @@ bool mutation_apply(const Mutation *mutation, int fd) {
 }
 
 bool mutation_write(const Mutation *mutation, const char *original, const char *path) {
-    Mapping mapping;
-    if (!file_map(original, &mapping))
-        return false;
-    const bool copied = file_write(path, mapping.data, mapping.size);
-    file_unmap(&mapping);
-    if (!copied)
+    if (!file_copy(original, path))
         return false;
     const int fd = open(path, O_WRONLY | O_CLOEXEC);
     const bool ok = fd >= 0 && mutation_apply(mutation, fd);

@@ -70,6 +70,10 @@ bool mutation_edits_parse(const json_t *edits, Mutation *mutation);
 // Adds a patch to an edit, with a copy of the bytes.
 void edit_add_patch(Edit *edit, uint64_t offset, const void *bytes, size_t size);
 
+// Names an edit anew, as a basic edit is named: by what its patches hit in the file `original`,
+// which the name calls `label`.
+void edit_describe(Edit *edit, const char *original, const char *label);
+
 // Frees what an edit holds. A zeroed one is fine.
 void edit_free(Edit *edit);
 

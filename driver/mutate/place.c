@@ -5,7 +5,8 @@
 #include "mutate/meaning.h"
 
 enum {
-    BYTES_SHOWN = 8
+    BYTES_SHOWN = 8,
+    PATCHES_SHOWN = 4,
 };
 
 static bool record_find(const Anatomy *anatomy, uint64_t at, Record *record) {
@@ -61,7 +62,7 @@ static char *fields_describe(const Anatomy *anatomy, Record record, uint64_t at,
     uint8_t after[UINT8_MAX];
     for (uint64_t i = 0; i < type->size[anatomy->encoding.wide]; i++)
         after[i] = start + i >= at && start + i - at < size ? bytes[start + i - at] : before[i];
-    char *text = NULL;
+    Account account = {0};
     for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
         const Slot slot = slot_at(anatomy, record, field);
         const Span span = field->span[anatomy->encoding.wide];
@@ -69,18 +70,11 @@ static char *fields_describe(const Anatomy *anatomy, Record record, uint64_t at,
                       : memcmp(before + span.at, after + span.at, span.width) == 0)
             continue;
         char *broken;
-        AUTO_FREE char *change = slot_describe(anatomy, &slot, after, &broken);
-        AUTO_FREE char *earlier = text;
-        text = earlier ? xasprintf("%s, %s", earlier, change) : xstrdup(change);
-        // Of several fields, one that is out of bounds explains the most.
-        if (!*invariant || (strstr(broken, "beyond") && !strstr(*invariant, "beyond"))) {
-            free(*invariant);
-            *invariant = broken;
-        } else {
-            free(broken);
-        }
+        char *change = slot_describe(anatomy, &slot, after, &broken);
+        account_add(&account, ", ", change, broken);
     }
-    return text;
+    *invariant = account.invariant;
+    return account.text;
 }
 
 static char *contents_invariant(const Anatomy *anatomy, uint64_t at, size_t size) {
@@ -121,7 +115,13 @@ static char *write_describe(const Anatomy *anatomy, uint64_t at, const uint8_t *
 
 static char *patch_describe(const Anatomy *anatomy, const Patch *patch, char **invariant) {
     uint64_t at = patch->offset - anatomy->base;
-    if (at >= anatomy->size)
+    if (patch->offset < anatomy->base)
+        return NULL;
+    if (patch->bytes ? at >= anatomy->size : at > anatomy->size) {
+        *invariant = xstrdup("bytes after the end of the file");
+        return xasprintf("%zu bytes added at 0x%" PRIx64, patch->size, at);
+    }
+    if (at == anatomy->size)
         return NULL;
     if (!patch->bytes) {
         AUTO_FREE char *place = place_name(anatomy, at);
@@ -141,9 +141,18 @@ static char *patch_describe(const Anatomy *anatomy, const Patch *patch, char **i
 }
 
 void edit_name_by_place(Edit *edit, const Anatomy *anatomy, const char *label) {
-    AUTO_FREE char *change =
-        edit->patch_count ? patch_describe(anatomy, edit->patches, &edit->invariant) : NULL;
-    edit->name = xasprintf("%s: %s", label, change ? change : "unchanged");
-    if (!change)
-        edit->invariant = xstrdup("none: the mutant equals the original");
+    Account account = {0};
+    for (size_t i = 0; i < edit->patch_count && i < PATCHES_SHOWN; i++) {
+        char *invariant = NULL;
+        char *change = patch_describe(anatomy, &edit->patches[i], &invariant);
+        if (change)
+            account_add(&account, "; ", change, invariant);
+    }
+    free(edit->name);
+    free(edit->invariant);
+    edit->name = xasprintf("%s: %s%s", label, account.text ? account.text : "unchanged",
+                           edit->patch_count > PATCHES_SHOWN ? "; and more" : "");
+    edit->invariant =
+        account.text ? account.invariant : xstrdup("none: the mutant equals the original");
+    free(account.text);
 }

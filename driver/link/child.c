@@ -89,7 +89,12 @@ static _Noreturn void become_command(const Launch *launch) {
     if (!process->dir || chdir(process->dir) == 0) {
         if (process->prepare)
             process->prepare(process->context);
-        execvpe(process->argv->items[0], process->argv->items, launch->environment);
+        char *const *argv = process->argv->items;
+        // execvpe would hand the shell any file that the kernel refuses, a mislinked program too.
+        if (strchr(argv[0], '/'))
+            execve(argv[0], argv, launch->environment);
+        else
+            execvpe(argv[0], argv, launch->environment);
     }
     report((Ending){.fault = errno});
 }
@@ -111,6 +116,14 @@ static void arrange_descriptors(const Launch *launch) {
     close_range(PROTOCOL_PRIVATE_FD + 1, ~0U, 0);
 }
 
+// A peak outlasts exec, so one no higher than the keeper's may be the driver's and not the
+// command's.
+static uint64_t own_peak(const struct rusage *usage) {
+    struct rusage keeper;
+    getrusage(RUSAGE_SELF, &keeper);
+    return usage->ru_maxrss > keeper.ru_maxrss + 1024 ? 1024 * (uint64_t)usage->ru_maxrss : 0;
+}
+
 // Waits until the command ends. False if the driver closes the channel first.
 static bool await_ending(pid_t command, Ending *ending) {
     sigset_t children;
@@ -121,7 +134,7 @@ static bool await_ending(pid_t command, Ending *ending) {
     for (;;) {
         struct rusage usage;
         for (pid_t ended; (ended = wait4(-1, &ending->status, WNOHANG, &usage)) > 0;) {
-            ending->memory = 1024 * (uint64_t)usage.ru_maxrss;
+            ending->memory = own_peak(&usage);
             if (ended == command)
                 return true;
         }

@@ -147,7 +147,7 @@ static Limits fill_limits(Limits given, Limits defaults) {
 
 Limits link_roomy_limits(Limits given) {
     const uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
-    const uint64_t memory = machine / 2 < 8ULL << 30 ? machine / 2 : 8ULL << 30;
+    const uint64_t memory = machine / 2 < 4ULL << 30 ? machine / 2 : 4ULL << 30;
     return fill_limits(given, (Limits){60, memory, 16ULL << 30});
 }
 

@@ -1,0 +1,128 @@
+#include "survey/survey.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/cli.h"
+
+enum {
+    KEY_SEED = CLI_FIRST_KEY,
+    KEY_ITERATIONS,
+    KEY_TIME,
+    KEY_MENU,
+    KEY_JOBS,
+    KEY_INPUT,
+    KEY_NO_SNAPSHOT,
+    KEY_KNOWN,
+    KEY_SHARD,
+    KEY_RESTART,
+};
+
+enum {
+    MAX_JOBS = 1024,
+    MAX_SHARDS = 100000
+};
+
+static const uint64_t max_iterations = 1ULL << 53; // beyond it, JSON readers round
+
+static const struct argp_option options[] = {
+    {"seed", KEY_SEED, "S", 0, "The schedule's seed (default 9)", 0},
+    {"iterations", KEY_ITERATIONS, "N", 0, "Mutants to link (default 1000)", 0},
+    {"time", KEY_TIME, "SECONDS", 0, "Link mutants for this long instead", 0},
+    {"menu", KEY_MENU, "NAME", 0, "basic (the default), or elf for structure-aware edits", 0},
+    {"jobs", KEY_JOBS, "J", 0, "Links at a time (default: every core)", 0},
+    {"input", KEY_INPUT, "FILE", 0, "Mutate this file, not LINK's objects and archives; repeatable",
+     0},
+    {"no-snapshot", KEY_NO_SNAPSHOT, NULL, 0, "Start a fresh linker for every mutant", 0},
+    {"known", KEY_KNOWN, "DIR", 0, "Fail only on findings that are not in DIR", 0},
+    {"shard", KEY_SHARD, "K/N", 0, "Take the Kth of N shares of the schedule", 0},
+    {"restart", KEY_RESTART, NULL, 0, "Start over rather than resume an unfinished run", 0},
+    {0},
+};
+
+// Zero where the command line said nothing.
+static SurveyOptions given;
+static bool has_seed, has_iterations;
+
+static bool read_shard(const char *text) {
+    AUTO_FREE char *part = xstrndup(text, strcspn(text, "/"));
+    uint64_t shard, count;
+    if (!strchr(text, '/') || !text_parse_number(part, &shard) ||
+        !text_parse_number(strchr(text, '/') + 1, &count) || shard < 1 || shard > count ||
+        count > MAX_SHARDS)
+        return error_set("--shard takes K/N, with K from 1 to N and N up to %d, not '%s'",
+                         MAX_SHARDS, text);
+    given.shard = (unsigned)shard - 1;
+    given.shard_count = (unsigned)count;
+    return true;
+}
+
+static bool option(Cli *cli, int key, const char *value) {
+    uint64_t jobs;
+    switch (key) {
+    case KEY_SEED:
+        has_seed = true;
+        return cli_number("--seed", value, 0, UINT64_MAX, &given.seed);
+    case KEY_ITERATIONS:
+        has_iterations = true;
+        return cli_number("--iterations", value, 0, max_iterations, &given.iterations);
+    case KEY_TIME:
+        return cli_seconds("--time", value, &given.seconds);
+    case KEY_MENU:
+        given.menu = strcmp(value, "elf") == 0 ? MENU_ELF : MENU_BASIC;
+        return given.menu == MENU_ELF || strcmp(value, "basic") == 0 ||
+               error_set("--menu takes basic or elf, not '%s'", value);
+    case KEY_JOBS:
+        if (!cli_number("--jobs", value, 1, MAX_JOBS, &jobs))
+            return false;
+        given.jobs = (unsigned)jobs;
+        return true;
+    case KEY_INPUT:
+        strings_add(&cli->source.inputs, value);
+        return true;
+    case KEY_NO_SNAPSHOT:
+        given.no_snapshot = true;
+        return true;
+    case KEY_KNOWN:
+        given.known = value;
+        return true;
+    case KEY_RESTART:
+        given.restart = true;
+        return true;
+    default:
+        return read_shard(value);
+    }
+}
+
+static json_t *run(Cli *cli) {
+    if (has_iterations && given.seconds > 0) {
+        error_record("--iterations and --time both say when to stop; give one");
+        return NULL;
+    }
+    const SurveyOptions defaults = survey_defaults();
+    SurveyOptions survey = given;
+    survey.seed = has_seed ? given.seed : defaults.seed;
+    if (!has_iterations)
+        survey.iterations = given.seconds > 0 ? max_iterations : defaults.iterations;
+    survey.shard_count = given.shard_count ? given.shard_count : defaults.shard_count;
+    survey.limits = cli->limits;
+    survey.out = cli->out;
+    survey.quiet = cli->quiet;
+    Links links;
+    json_t *report = cli_subject_links(cli, &links) ? survey_run(&links, &survey) : NULL;
+    links_free(&links);
+    return report;
+}
+
+const Command command_survey = {
+    .name = "survey",
+    .summary = "Feed a linker mutated inputs, and report which ones break it",
+    .usage = "-- LINK",
+    .help = "Links mutants of LINK's inputs from a seeded schedule. An ordinary error is a "
+            "rejection; a crash, an internal error or a broken limit is a finding. Limits are "
+            "derived from the unmutated link unless given.\v"
+            "Example:\n  lvdrive survey --menu elf --time 60 -- ld.lld a.o libb.a -o out",
+    .groups = CLI_LINK | CLI_LIMITS | CLI_KEEPS,
+    .options = options,
+    .option = option,
+    .run = run,
+};

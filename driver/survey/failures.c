@@ -1,0 +1,130 @@
+#include "survey/failures.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <uthash.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "report/report.h"
+
+typedef struct {
+    long long iteration;
+    UT_hash_handle hh;
+} Logged;
+
+struct Failures {
+    char *path, *fingerprint;
+    FILE *stream;   // for reading; lines are written to its descriptor
+    off_t end;      // of the lines read or written so far
+    Logged *logged; // this schedule's iterations that other runs have added
+};
+
+// The line as JSON if it belongs to the schedule, otherwise NULL.
+static json_t *parse_own(const char *text, const char *fingerprint) {
+    json_t *line = strstr(text, fingerprint) ? json_loads(text, 0, NULL) : NULL;
+    if (strcmp(report_string(line, "schedule"), fingerprint) == 0)
+        return line;
+    json_decref(line);
+    return NULL;
+}
+
+// Reads what other runs have added. The lock is held, so a line with no end is a killed writer's.
+static bool catch_up(Failures *failures) {
+    const int fd = fileno(failures->stream);
+    if (lseek(fd, 0, SEEK_END) == failures->end)
+        return true;
+    fflush(failures->stream);
+    fseeko(failures->stream, failures->end, SEEK_SET);
+    AUTO_FREE char *text = NULL;
+    size_t room = 0;
+    for (ssize_t size; (size = getline(&text, &room, failures->stream)) > 0;) {
+        json_auto_t *whole = text[size - 1] == '\n' ? NULL : json_loads(text, 0, NULL);
+        if (text[size - 1] != '\n' && !whole)
+            return ftruncate(fd, failures->end) == 0;
+        json_auto_t *line = parse_own(text, failures->fingerprint);
+        if (line) {
+            Logged *logged = xcalloc(1, sizeof *logged);
+            logged->iteration = report_integer(line, "iteration");
+            HASH_ADD(hh, failures->logged, iteration, sizeof logged->iteration, logged);
+        }
+        if (whole && !file_put(fd, "\n", 1))
+            return false;
+    }
+    failures->end = lseek(fd, 0, SEEK_END);
+    return true;
+}
+
+static bool append(Failures *failures, const json_t *line) {
+    if (!catch_up(failures))
+        return false;
+    const long long iteration = report_integer(line, "iteration");
+    const Logged *logged;
+    HASH_FIND(hh, failures->logged, &iteration, sizeof iteration, logged);
+    if (logged)
+        return true;
+    AUTO_FREE char *json = json_dumps(line, JSON_COMPACT);
+    AUTO_FREE char *text = xasprintf("%s\n", json);
+    if (!file_put(fileno(failures->stream), text, strlen(text)))
+        return false;
+    failures->end += (off_t)strlen(text);
+    return true;
+}
+
+bool failures_add(Failures *failures, json_t *line) {
+    json_object_set_new(line, "format", json_integer(REPORT_FORMAT));
+    json_object_set_new(line, "schedule", json_string(failures->fingerprint));
+    const int fd = fileno(failures->stream);
+    flock(fd, LOCK_EX);
+    const bool added = append(failures, line) || error_set("cannot write %s: %m", failures->path);
+    if (!added)
+        catch_up(failures); // takes back the part of the line that was written
+    flock(fd, LOCK_UN);
+    return added;
+}
+
+Failures *failures_open(const char *out, const char *fingerprint) {
+    if (!dir_make(out))
+        return NULL;
+    AUTO_FREE char *path = path_join(out, "failures.jsonl");
+    FILE *stream = fopen(path, "a+e");
+    if (!stream) {
+        error_record("cannot write %s: %m; choose another folder with --out", path);
+        return NULL;
+    }
+    Failures *failures = xmalloc(sizeof *failures);
+    *failures = (Failures){xstrdup(path), xstrdup(fingerprint), stream, 0, NULL};
+    return failures;
+}
+
+void failures_close(Failures *failures) {
+    if (!failures)
+        return;
+    Logged *logged = failures->logged;
+    HASH_CLEAR(hh, failures->logged);
+    for (Logged *next; logged; logged = next) {
+        next = logged->hh.next;
+        free(logged);
+    }
+    fclose(failures->stream);
+    free(failures->path);
+    free(failures->fingerprint);
+    free(failures);
+}
+
+bool failures_read(const char *path, const char *fingerprint, json_t *lines) {
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return error_set("cannot read %s: %m", path);
+    AUTO_FREE char *text = NULL;
+    for (size_t room = 0; getline(&text, &room, stream) > 0;) {
+        json_t *line = parse_own(text, fingerprint);
+        if (line)
+            json_array_append_new(lines, line);
+    }
+    fclose(stream);
+    return true;
+}

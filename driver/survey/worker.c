@@ -1,0 +1,140 @@
+#include "survey/worker.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "link/run.h"
+#include "link/server.h"
+
+// A rewinding server that is spent within this many calls is replaced by one that forks.
+enum {
+    MIN_REWINDS = 16
+};
+
+// The place of one server: for one input, so that it pauses as late as it can, or for a whole
+// sample where there are too many inputs for that.
+typedef struct {
+    Server *server;
+    size_t calls;  // that this server has taken
+    bool forks;    // rewinding did not suit this link
+    bool unserved; // no server suits it
+} Station;
+
+struct Worker {
+    const Plan *plan;
+    MutantFile mutant;
+    char *mutant_path;
+    Station **stations; // for each sample
+    bool per_input;
+    size_t spare_servers; // how many more may be started
+};
+
+Worker *worker_open(const Plan *plan, size_t max_servers) {
+    MutantFile mutant;
+    if (!mutant_file_open(&mutant))
+        return NULL;
+    Worker *worker = xmalloc(sizeof *worker);
+    *worker = (Worker){.plan = plan,
+                       .mutant = mutant,
+                       .mutant_path = xasprintf("/proc/self/fd/%d", mutant.fd),
+                       .stations = xcalloc(plan->count, sizeof *worker->stations),
+                       .per_input = plan->input_count <= max_servers,
+                       .spare_servers = max_servers};
+    for (size_t i = 0; i < plan->count; i++)
+        worker->stations[i] =
+            xcalloc(worker->per_input ? plan->samples[i].link->inputs.count : 1, sizeof(Station));
+    return worker;
+}
+
+static void start_server(Worker *worker, Station *station, const Mutation *mutation) {
+    const SamplePlan *sample = &worker->plan->samples[mutation->sample];
+    ServerPlan plan = {.link = &sample->served,
+                       .env = &worker->plan->env,
+                       .watched = sample->inputs + (worker->per_input ? mutation->input : 0),
+                       .watch_count = worker->per_input ? 1 : sample->link->inputs.count,
+                       .limits = worker->plan->limits,
+                       .may_rewind = !station->forks};
+    station->server = server_open(&plan);
+    if (!station->server && plan.may_rewind) {
+        station->forks = true;
+        plan.may_rewind = false;
+        station->server = server_open(&plan);
+    }
+    station->calls = 0;
+    station->unserved = !station->server;
+    worker->spare_servers -= station->server != NULL;
+}
+
+static void retire_server(Worker *worker, Station *station) {
+    server_close(station->server);
+    station->server = NULL;
+    worker->spare_servers++;
+    if (station->calls < MIN_REWINDS) {
+        station->unserved = station->forks;
+        station->forks = true;
+    }
+}
+
+static bool call_server(Worker *worker, const Mutation *mutation, Call *call) {
+    const SamplePlan *sample = &worker->plan->samples[mutation->sample];
+    Station *station = &worker->stations[mutation->sample][worker->per_input ? mutation->input : 0];
+    if (!station->server && !station->unserved && !sample->by_copy && worker->spare_servers)
+        start_server(worker, station, mutation);
+    if (!station->server)
+        return false;
+    station->calls++;
+    call->served = server_call(station->server, sample->inputs[mutation->input], &worker->mutant,
+                               worker->plan->first_try, &call->outcome, &call->consumed);
+    if (!server_is_ready(station->server))
+        retire_server(worker, station);
+    return call->served;
+}
+
+static bool call_fresh(const Worker *worker, const Mutation *mutation, double seconds, Call *call) {
+    const SamplePlan *sample = &worker->plan->samples[mutation->sample];
+    LinkRun run = {.limits = worker->plan->limits,
+                   .env = &worker->plan->env,
+                   .mutant = worker->mutant_path,
+                   .input = mutation->input,
+                   .by_copy = sample->by_copy};
+    run.limits.seconds = seconds;
+    LinkResult result;
+    const bool ran = link_run(sample->link, &run, &result);
+    outcome_free(&call->outcome);
+    *call = (Call){.outcome = result.outcome, .consumed = result.consumed};
+    result.outcome = (Outcome){0};
+    link_result_free(&result);
+    return ran;
+}
+
+bool worker_call(Worker *worker, const Mutation *mutation, Call *call) {
+    *call = (Call){0};
+    const Plan *plan = worker->plan;
+    const Link *link = plan->samples[mutation->sample].link;
+    AUTO_FREE char *original = path_join(link->dir, link->inputs.items[mutation->input]);
+    if (!mutant_file_fill(&worker->mutant, original))
+        return false;
+    if (!mutation_apply(mutation, worker->mutant.fd))
+        return error_set("cannot make a mutant of %s: %m", original);
+    if (!call_server(worker, mutation, call) &&
+        !call_fresh(worker, mutation, plan->first_try, call))
+        return false;
+    return call->outcome.kind != PANIC_TIMEOUT ||
+           call_fresh(worker, mutation, plan->limits.seconds, call);
+}
+
+void worker_close(Worker *worker) {
+    if (!worker)
+        return;
+    for (size_t i = 0; i < worker->plan->count; i++) {
+        const size_t count = worker->per_input ? worker->plan->samples[i].link->inputs.count : 1;
+        for (size_t j = 0; j < count; j++)
+            server_close(worker->stations[i][j].server);
+        free(worker->stations[i]);
+    }
+    close(worker->mutant.fd);
+    free(worker->stations);
+    free(worker->mutant_path);
+    free(worker);
+}

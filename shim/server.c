@@ -2,15 +2,12 @@
 // stops being the linker: for each call that the driver asks for, a child resumes from that point.
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "shim/calls.h"
 #include "shim/common/proc.h"
 #include "shim/descriptors.h"
 #include "shim/shim.h"
@@ -44,33 +41,6 @@ static bool is_alone(void) {
            waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) < 0 && errno == ECHILD;
 }
 
-static bool send_reply(const ServerReply *reply) {
-    return send(PROTOCOL_SOCKET_FD, reply, sizeof *reply, MSG_NOSIGNAL) == sizeof *reply;
-}
-
-static void await_request(void) {
-    char request;
-    if (guest_read(PROTOCOL_SOCKET_FD, &request, 1) != 1)
-        raise(SIGKILL);
-}
-
-// Returns in each call's process.
-static void serve_by_fork(void) {
-    ServerReply reply = {.server = getpid()};
-    while (send_reply(&reply)) {
-        await_request();
-        const pid_t child = _Fork();
-        if (child == 0)
-            return;
-        struct rusage usage;
-        if (child < 0 || wait4(child, &reply.status, 0, &usage) != child)
-            break;
-        reply.memory = 1024 * (uint64_t)usage.ru_maxrss;
-        proc_end_descendants();
-    }
-    raise(SIGKILL);
-}
-
 static void serve(void) {
     const bool may = candidate == getpid() && !control->touched;
     candidate = 0;
@@ -84,7 +54,8 @@ static void serve(void) {
     sigprocmask(SIG_SETMASK, &all, &mask);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     control->serve = SERVE_NEVER;
-    serve_by_fork();
+    if (!control->may_rewind || !calls_by_rewinding())
+        calls_by_forking();
     guest_close(PROTOCOL_SOCKET_FD);
     descriptors_restore();
     sigprocmask(SIG_SETMASK, &mask, NULL);

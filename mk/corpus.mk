@@ -32,7 +32,8 @@ fixtures: $(SAMPLES_C) $(SAMPLES_CXX) $(SAMPLES_RUST) $(SAMPLES_CLANG) $(SAMPLES
 # Each recipe is one command that runs in its sample's emptied folder, and writes `args` last.
 # The user's CC and CFLAGS are for lvdrive: a sample must mean the same everywhere.
 FROM = "$(CURDIR)/corpus"
-IN_SAMPLE = @echo "sample $(@D)" && rm -rf $(@D) && mkdir -p $(@D) && cd $(@D) &&
+IN_SAMPLE = @echo "sample $(@D)" && rm -rf $(@D) && mkdir -p $(@D) && cd $(@D) && \
+	echo 42 >expect-status &&
 SAMPLE_FLAGS = -O1 -Wall -Wextra -ffile-prefix-map="$(CURDIR)"=. -c
 BARE_FLAGS = $(SAMPLE_FLAGS) -ffreestanding -fno-pic -fno-stack-protector -fomit-frame-pointer
 WRITE_ARGS = $(FROM)/write-args
@@ -45,8 +46,8 @@ $(SAMPLES)/bare-data/args: $(SAMPLE_SOURCES)
 	echo start.o print.o main.o steps.o >args
 
 $(SAMPLES)/bare-archive/args: $(SAMPLE_SOURCES)
-	$(IN_SAMPLE) gcc $(BARE_FLAGS) $(BARE_SOURCES) $(FROM)/archive/*.c && $(SHAPES_ARCHIVE) && \
-	echo start.o print.o main.o libshapes.a >args
+	$(IN_SAMPLE) gcc $(BARE_FLAGS) -fPIE $(BARE_SOURCES) $(FROM)/archive/*.c && \
+	$(SHAPES_ARCHIVE) && echo start.o print.o main.o libshapes.a >args
 
 $(SAMPLES)/bare-templates/args: $(SAMPLE_SOURCES)
 	$(IN_SAMPLE) g++ $(BARE_FLAGS) -ffunction-sections $(FROM)/templates/main.cc && \
@@ -75,7 +76,7 @@ $(SAMPLES)/c-tls-static/args: $(SAMPLE_SOURCES)
 
 $(SAMPLES)/cxx-exceptions-pie/args: $(SAMPLE_SOURCES)
 	$(IN_SAMPLE) g++ $(SAMPLE_FLAGS) -std=c++17 -g1 -fPIE $(FROM)/exceptions/*.cc && \
-	$(WRITE_ARGS) -pie -shared-libgcc main.o drain.o -lstdc++
+	$(WRITE_ARGS) -pie -shared-libgcc -Wl,--eh-frame-hdr main.o drain.o -lstdc++
 
 SAMPLE_RUSTC = MAKEFLAGS= rustc --edition 2021 -O -C codegen-units=1 -C embed-bitcode=no \
 	--remap-path-prefix "$(CURDIR)"=.

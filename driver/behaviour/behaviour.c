@@ -136,7 +136,7 @@ static bool run_programs(Trial *trial) {
     }
     // A PIE that is not marked as one looks like a library; the reference shows what it should be.
     const Side *subject = &trial->subject;
-    if (!subject->linked || (subject->program.obstacle && (first || !subject->program.elf)))
+    if (!subject->linked || (subject->program.obstacle && (first || !subject->program.library)))
         return true;
     return run_subject(trial, !finished, seconds);
 }

@@ -58,9 +58,10 @@ static void read_header(Elf *elf, const GElf_Ehdr *header, const Mapping *file, 
     program->qemu = target ? target->qemu : NULL;
     const bool pie = read_segments(elf, file, program);
     program->sysroot = find_sysroot(program, target);
+    program->library = header->e_type == ET_DYN && !pie;
     if (header->e_type == ET_REL)
         program->obstacle = xstrdup("it is a relocatable object");
-    else if (header->e_type == ET_DYN && !pie)
+    else if (program->library)
         program->obstacle = xstrdup("it is a shared library");
     else if (header->e_type != ET_DYN && header->e_type != ET_EXEC)
         program->obstacle = xasprintf("its ELF type is %u", header->e_type);

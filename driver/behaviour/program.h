@@ -16,6 +16,7 @@ typedef struct {
     bool elf;         // the rest is known only for an ELF file
     uint16_t machine; // EM_*
     bool wide;        // ELFCLASS64
+    bool library;     // the obstacle is that it is a shared library, or a PIE not marked as one
     bool native;      // this host runs it without qemu
     const char *qemu; // the emulator for its target, such as "qemu-aarch64"; NULL if none is known
     char *loader;     // its PT_INTERP; NULL if it is static

@@ -200,21 +200,15 @@ void place_locate(const Mapping *first, const Mapping *second, Place *place) {
     elf_version(EV_CURRENT);
     const Mapping *files[2] = {first, second};
     Elf *elves[2];
-    // libelf may convert tables in place, so it gets copies.
-    char *copies[2];
-    for (int i = 0; i < 2; i++) {
-        copies[i] = files[i]->size ? xmemdup(files[i]->data, files[i]->size, files[i]->size) : NULL;
-        elves[i] = elf_memory(copies[i], files[i]->size);
-    }
+    for (int i = 0; i < 2; i++)
+        elves[i] = elf_memory((char *)files[i]->data, files[i]->size);
     GElf_Ehdr header;
     if (gelf_getehdr(elves[0], &header))
         locate_in_elf(files, elves, &header, place);
     else
         place_in_file(first, second, mismatch(first, second, 0), place);
-    for (int i = 0; i < 2; i++) {
-        elf_end(elves[i]);
-        free(copies[i]);
-    }
+    elf_end(elves[0]);
+    elf_end(elves[1]);
 }
 
 bool place_near(const Place *left, const Place *right) {

@@ -1,0 +1,210 @@
+// Records the links of a build: each linker's command, and a copy of every file that it opens.
+
+#include "shim/capture.h"
+
+#include <ar.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "shim/common/arguments.h"
+#include "shim/common/line.h"
+#include "shim/shim.h"
+
+#define THIN_MAGIC "!<thin>\n"
+
+static const char *const linkers[] = {"ld",    "ld.*", "*-ld", "*-ld.*", "lld", "*-lld",
+                                      "lld-*", "mold", "wild", "*tcc",   NULL};
+
+// Other programs that take -o and may read objects. An interpreter's command is not a linker's.
+static const char *const bystanders[] = {
+    "collect2", "lto1",   "lto-wrapper", "cc1*",   "*cache",  "rustc", "rustdoc", "clippy*",
+    "cargo*",   "rustup", "*make",       "*strip", "*dwp",    "dwz",   "*nm",     "as",
+    "*-as",     "llvm-*", "llc*",        "opt",    "opt-*",   "sort",  "*sh",     "env",
+    "python*",  "perl*",  "ruby*",       "node",   "lvdrive", NULL};
+
+static const char *const unwanted[] = {"/proc/*", "/sys/*", "/etc/ld.so.*", NULL};
+
+static char files_dir[PATH_MAX];
+static char record_path[PATH_MAX]; // empty in a program that is no linker
+static pid_t recorder;
+
+static bool matches(const char *const *patterns, const char *text) {
+    while (*patterns && fnmatch(*patterns, text, 0) != 0)
+        patterns++;
+    return *patterns;
+}
+
+// One write, so that the entries of threads and of forked children do not mix.
+static void write_entry(char letter, const char *first, const char *second) {
+    const struct iovec parts[] = {
+        {&letter, 1}, {(char *)first, strlen(first) + 1}, {(char *)second, strlen(second) + 1}};
+    const int fd = guest_open(record_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    syscall(SYS_writev, fd, parts, 3);
+    guest_close(fd);
+}
+
+typedef struct {
+    char *const *argv;
+    bool output, input; // the command names one
+} Shape;
+
+static void note_shape(const Argument *argument, void *context) {
+    Shape *shape = context;
+    const char *word = shape->argv[argument->word];
+    const bool operand = argument->role == ARGUMENT_OPERAND;
+    shape->output |= argument->role == ARGUMENT_OUTPUT || (operand && word[0] == '@');
+    shape->input =
+        shape->input || (operand && (word[0] == '@' || arguments_name_input(AT_FDCWD, word)));
+}
+
+// A linker of any name is known by its command. The driver drops those that read no object.
+static bool may_be_linker(int argc, char *const *argv) {
+    const char *name = basename(argv[0]);
+    if (matches(linkers, name))
+        return true;
+    if (matches(bystanders, name) || arguments_name_driver(name))
+        return false;
+    Shape shape = {argv, false, false};
+    arguments_scan(argv, argc, note_shape, &shape);
+    return shape.output && shape.input;
+}
+
+static void add_numbers(Line *line, const uint64_t *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        line_add(line, i ? "-" : "");
+        line_add_number(line, numbers[i], 16);
+    }
+}
+
+static uint64_t nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+void capture_start(int argc, char *const *argv) {
+    const char *spool = getenv(CAPTURE_VARIABLE);
+    char dir[PATH_MAX];
+    if (!spool || argc < 2 || !may_be_linker(argc, argv) || !getcwd(dir, sizeof dir))
+        return;
+    Line line = line_start(files_dir, sizeof files_dir);
+    line_add(&line, spool);
+    line_add(&line, "/" CAPTURE_FILES "/");
+    struct timespec now;
+    syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
+    recorder = getpid();
+    line = line_start(record_path, sizeof record_path);
+    line_add(&line, spool);
+    line_add(&line, "/" CAPTURE_LINKS "/");
+    add_numbers(&line, (uint64_t[]){nanoseconds(now), recorder}, 2);
+    write_entry(CAPTURE_START, dir, (const char *)getauxval(AT_EXECFN));
+    for (int i = 1; i < argc; i++)
+        write_entry(CAPTURE_WORD, argv[i], "");
+}
+
+// Other links may be copying the same file, so it appears whole or not at all. The offset of `fd`
+// does not move.
+static void copy_once(int fd, off_t size, const char *path) {
+    if (access(path, F_OK) == 0)
+        return;
+    char partial[PATH_MAX];
+    Line line = line_start(partial, sizeof partial);
+    line_add(&line, path);
+    line_add(&line, ".");
+    line_add_number(&line, gettid(), 10);
+    const int copy = guest_open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    off_t done = 0;
+    while (done < size && syscall(SYS_sendfile, copy, fd, &done, size - done) > 0)
+        continue;
+    guest_close(copy);
+    if (done == size)
+        syscall(SYS_renameat2, AT_FDCWD, partial, AT_FDCWD, path, 0);
+}
+
+// A copy is named after the state of its original, so each state is copied once for all links.
+static bool keep_file(int fd, const char *path) {
+    struct stat status;
+    if (!status_of_descriptor(fd, &status) || !S_ISREG(status.st_mode) || matches(unwanted, path))
+        return false;
+    uint64_t hash = 0;
+    for (const char *c = basename(path); *c; c++)
+        hash = hash * 31 + (unsigned char)*c;
+    char copy[PATH_MAX];
+    Line line = line_start(copy, sizeof copy);
+    line_add(&line, files_dir);
+    add_numbers(&line,
+                (uint64_t[]){status.st_dev, status.st_ino, status.st_size,
+                             nanoseconds(status.st_ctim), hash},
+                5);
+    copy_once(fd, status.st_size, copy);
+    write_entry(CAPTURE_FILE, path, basename(copy));
+    return true;
+}
+
+static void keep_member(const char *archive, const char *name) {
+    char path[PATH_MAX];
+    Line line = line_start(path, sizeof path);
+    if (name[0] != '/') {
+        line_add(&line, archive);
+        line.size -= strlen(basename(path));
+    }
+    line_add(&line, name);
+    const int fd = guest_open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
+    if (fd >= 0 && keep_file(fd, path))
+        write_entry(CAPTURE_MEMBER, archive, name);
+    guest_close(fd);
+}
+
+// GNU ld opens only the members that it needs, but other linkers open all. Their names are in the
+// table "//", each ending in "/\n"; only the symbol index can come before it.
+static void keep_members(int fd, const char *archive) {
+    struct ar_hdr header;
+    off_t at = SARMAG, size = 0;
+    for (int tables = 0; tables < 2 && (!tables || memcmp(header.ar_name, "//", 2) != 0);
+         tables++) {
+        at += size + size % 2;
+        if (syscall(SYS_pread64, fd, &header, sizeof header, at) != sizeof header)
+            return;
+        header.ar_fmag[0] = '\0';
+        size = strtol(header.ar_size, NULL, 10);
+        at += sizeof header;
+    }
+    char *names =
+        memcmp(header.ar_name, "//", 2) == 0 && size > 0 ? guest_allocate(size + 1) : NULL;
+    if (!names || syscall(SYS_pread64, fd, names, size, at) != size)
+        return;
+    for (char *name = names, *end; (end = strstr(name, "/\n")); name = end + 2) {
+        *end = '\0';
+        keep_member(archive, name);
+    }
+}
+
+void capture_opened(int fd, int dirfd, const char *path, int flags) {
+    if (!record_path[0] || (flags & O_ACCMODE) != O_RDONLY || flags & O_PATH)
+        return;
+    char whole[PATH_MAX] = "", magic[SARMAG];
+    if (dirfd != AT_FDCWD && path[0] != '/') {
+        char link[32];
+        Line line = line_start(link, sizeof link);
+        line_add(&line, "/proc/self/fd/");
+        line_add_number(&line, fd, 10);
+        path = readlink(link, whole, sizeof whole - 1) > 0 ? whole : path;
+    }
+    if (keep_file(fd, path) && syscall(SYS_pread64, fd, magic, SARMAG, 0) == SARMAG &&
+        memcmp(magic, THIN_MAGIC, SARMAG) == 0)
+        keep_members(fd, path);
+}
+
+void capture_exiting(int status) {
+    if (!record_path[0] || getpid() != recorder)
+        return;
+    char text[8];
+    Line line = line_start(text, sizeof text);
+    line_add_number(&line, status & 0xff, 10);
+    write_entry(CAPTURE_END, text, "");
+}

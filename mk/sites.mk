@@ -1,0 +1,15 @@
+# The programs that tools/bench/sites uses. The classifier lies beside the shim, to find it.
+
+.PHONY: sites-tools
+sites-tools: all $(addprefix $(BUILD)/sites-,budget classify tripwire.so)
+
+$(BUILD)/sites-budget: $(BUILD)/obj/tools/sites/budget.o $(COMMON_SOURCES:%.c=$(BUILD)/obj/%.o)
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^
+
+$(BUILD)/sites-classify: $(BUILD)/obj/tools/sites/classify.o $(filter-out %/cli/main.o,$(DRIVER_OBJECTS))
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(DRIVER_LIBS)
+
+$(BUILD)/sites-tripwire.so: tools/sites/tripwire.c
+	$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $<
+
+-include $(wildcard $(BUILD)/obj/tools/sites/*.d)

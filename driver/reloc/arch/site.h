@@ -51,6 +51,7 @@ struct site {
     uint64_t P;        // the address of the place; for a deleted place, of the next byte kept
     uint64_t T;        // 1 for a Thumb function
     uint64_t GOT;      // the GOT's origin, if has_got
+    uint64_t plt_got;  // DT_PLTGOT, or 0
     uint64_t tprel;    // a TLS symbol's offset from the thread pointer, without A
     uint64_t dtprel;   // its offset in its module's block, less tls_dtv_offset, without A
     uint64_t base;     // the load base of this call: 0, then another if the image can move

@@ -1,0 +1,141 @@
+// The stages of a check, in order, and the ways to look at one that is done.
+#include "reloc/judge.h"
+
+#include <sched.h>
+
+#include "base/error.h"
+
+static unsigned cores_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+}
+
+static bool files_read(struct reloc_check *check) {
+    const struct reloc_request *request = check->request;
+    if (!image_open(&check->image, request->image) || !loader_run(&check->image))
+        return false;
+    check->arch = check->image.arch;
+    if (request->map && !(check->map = map_load(request->map)))
+        return false;
+    return inputs_open(check);
+}
+
+// Gives the sections their addresses, from the most trusted source to the least. None of these
+// looks at a relocated value, so a fault common to all references to a section cannot move it.
+static bool sections_place(struct reloc_check *check) {
+    place_by_map(check);
+    if (!globals_gather(check) || !place_explicitly(check))
+        return false;
+    globals_choose(check);
+    place_by_symbols(check);
+    liveness_guess(check);
+    place_folded(check);
+    place_by_content(check);
+    liveness_settle(check);
+    return true;
+}
+
+static void image_judge(struct reloc_check *check) {
+    globals_bind(check);
+    merged_find(check);
+    sections_shrink_again(check);
+    placement_verify(check);
+    frames_place(check);
+    exidx_place(check);
+    if (!check->image.relocatable) {
+        slots_index(check);
+        merged_settle(check);
+        tables_verify(check);
+    }
+    sections_compare(check);
+}
+
+struct reloc_check *reloc_check_run(const struct reloc_request *request, char **error) {
+    struct reloc_check *check = xcalloc(1, sizeof *check);
+    check->request = request;
+    check->link = request->link;
+    check->jobs = request->jobs ? request->jobs : cores_count();
+    pthread_mutex_init(&check->lock, NULL);
+    if (!files_read(check) || !sections_place(check)) {
+        *error = xstrdup(error_text());
+        reloc_check_free(check);
+        return NULL;
+    }
+    image_judge(check);
+    result_build(check);
+    return check;
+}
+
+void reloc_check_free(struct reloc_check *check) {
+    if (!check)
+        return;
+    merged_free(check);
+    globals_free(check);
+    inputs_close(check);
+    image_close(&check->image);
+    map_free(check->map);
+    for (size_t i = 0; i < check->owned_count; i++)
+        free(check->owned[i]);
+    free(check->owned);
+    free(check->sections);
+    free(check->extents);
+    free(check->slots[0].entries);
+    free(check->slots[1].entries);
+    free(check->stubs.entries);
+    free(check->frames_by_code.entries);
+    free(check->remarks);
+    pthread_mutex_destroy(&check->lock);
+    free(check);
+}
+
+const struct reloc_result *reloc_check_result(const struct reloc_check *check) {
+    return &check->result;
+}
+
+struct reloc_section reloc_section_get(const struct reloc_check *check, uint32_t index) {
+    const struct section *section = check->sections[index];
+    struct reloc_section described = {
+        .object = section->object->name,
+        .view = &section->view,
+        .source = section->source,
+        .confirmed = section->confirmed,
+    };
+    for (uint32_t i = section->piece_count; i-- > 0;) {
+        const struct piece *piece = &section->pieces[i];
+        if (piece->state != PIECE_KEPT || (!piece->size && section->kind != SECTION_PLAIN))
+            continue;
+        described.address = piece->position - section_origin(check, section);
+        described.piece_count += piece->size > 0;
+    }
+    return described;
+}
+
+bool reloc_site_outcome(const struct reloc_check *check, struct reloc_ref ref,
+                        enum outcome *outcome) {
+    uint8_t record = check->sections[ref.section]->outcomes[ref.index];
+    *outcome = record & RECORD_OUTCOME;
+    return !(record & RECORD_UNCOUNTED);
+}
+
+const uint8_t *reloc_image_bytes(const struct reloc_check *check, uint32_t section, uint64_t offset,
+                                 size_t size) {
+    const struct section *input = check->sections[section];
+    if (!section_has_position(input, offset))
+        return NULL;
+    return image_bytes(&check->image, &check->image.loads[0], section_position(input, offset),
+                       size);
+}
+
+char reloc_mapping_at(const struct reloc_check *check, uint32_t section, uint64_t offset) {
+    return section_mapping_at((struct reloc_check *)check, check->sections[section], offset);
+}
+
+const char *placement_source_name(enum placement_source source) {
+    static const char *const names[PLACEMENT_SOURCES] = {
+        [PLACED_NOWHERE] = "unplaced",   [PLACED_EXPLICITLY] = "explicit",
+        [PLACED_BY_MAP] = "map",         [PLACED_BY_SYMBOL] = "symbol",
+        [PLACED_BY_CONTENT] = "content", [PLACED_BY_RECORD] = "record",
+        [PLACED_BY_FOLDING] = "folded",  [PLACED_BY_ORDER] = "order",
+    };
+    return names[source];
+}

@@ -1,0 +1,229 @@
+// Going through each live section: judging its relocations, then requiring every byte that none of
+// them answers for to be the input's own.
+#include "reloc/judge.h"
+
+#include <stdio.h>
+
+enum {
+    RUN_MOST = 16,   // bytes that one finding shows
+    FAULTS_MOST = 8, // findings in one section's plain bytes
+};
+
+// The comparison of one section.
+struct comparison {
+    struct judge judge;      // this thread's
+    struct section *section; // the input
+    struct claim *claims;    // what relocations answer for
+    size_t claim_count;      // how many
+    bool sorted;             // they came in order
+    unsigned faults;         // findings so far in plain bytes
+    uint64_t compared;       // bytes, relocated or not
+};
+
+static void claim_add(struct comparison *comparison, struct claim claim) {
+    if (comparison->claim_count &&
+        comparison->claims[comparison->claim_count - 1].offset > claim.offset)
+        comparison->sorted = false;
+    *ARRAY_PUSH(comparison->claims, comparison->claim_count) = claim;
+}
+
+static void rels_judge(struct comparison *comparison) {
+    struct section *section = comparison->section;
+    uint64_t doubt_end = 0;
+    for (uint32_t i = 0; i < section->view.rel_count; i++) {
+        const struct rel *rel = &section->view.rels[i];
+        if (section->outcomes[i] & RECORD_ABSORBED)
+            continue;
+        if (!rel_is_counted(section, rel)) {
+            section->outcomes[i] = RECORD_UNCOUNTED;
+            continue;
+        }
+        struct site site;
+        enum outcome outcome = site_judge(&comparison->judge, section, i, &site);
+        section->outcomes[i] = outcome;
+        if (outcome == OUTCOME_MISMATCH && rel->offset < doubt_end &&
+            comparison->judge.fault == FAULT_VALUE)
+            section->outcomes[i] = OUTCOME_UNCHECKED | RECORD_DOUBTED;
+        for (size_t j = 0; j < site.absorbed_count; j++)
+            section->outcomes[site.absorbed[j]] = outcome | RECORD_ABSORBED;
+        for (size_t j = 0; j < site.claim_count; j++)
+            claim_add(comparison, site.claims[j]);
+        if (outcome == OUTCOME_CHECKED)
+            continue;
+        // It is not known which rewrite was meant, so none of the bytes that one could change
+        // count.
+        uint64_t start, end;
+        rel_reach(site.arch, rel, &start, &end);
+        claim_add(comparison, (struct claim){start, end - start});
+        if (outcome == OUTCOME_UNCHECKED && site.row && site.row->check)
+            doubt_end = end;
+    }
+}
+
+// Returns the first input offset in [start, end) at which a load differs from the input, or `end`.
+// The range must lie in one piece.
+static uint64_t difference_find(const struct image *image, const struct load *load,
+                                const struct section *section, const struct piece *piece,
+                                uint64_t start, uint64_t end) {
+    const uint8_t *in = section->view.bytes;
+    while (start < end) {
+        uint64_t size = 0, offset;
+        const uint8_t *out =
+            image_span(image, load, piece->position + (start - piece->offset), &size);
+        if (!out)
+            return in ? start : end;
+        if (!in && !image_file_offset(image, piece->position + (start - piece->offset), &offset))
+            return end;
+        size = size < end - start ? size : end - start;
+        for (uint64_t i = 0; (!in || memcmp(in + start, out, size) != 0) && i < size;) {
+            while (i < size && out[i] == (in ? in[start + i] : 0))
+                i++;
+            if (i < size)
+                return start + i;
+        }
+        start += size;
+    }
+    return end;
+}
+
+bool bytes_are_unchanged(const struct reloc_check *check, const struct section *section,
+                         uint64_t start, uint64_t end) {
+    for (uint64_t at = start; at < end && at < section->view.size; at++) {
+        const struct piece *piece = section_piece_at(section, at);
+        for (unsigned i = 0; at - piece->offset < piece->size && i < check->image.load_count; i++)
+            if (difference_find(&check->image, &check->image.loads[i], section, piece, at,
+                                at + 1) == at)
+                return false;
+    }
+    return true;
+}
+
+static void bytes_report(struct comparison *comparison, const struct site *site, uint64_t size) {
+    struct section *section = comparison->section;
+    struct reloc_site fault = {.offset = site->rel.offset,
+                               .outcome = OUTCOME_MISMATCH,
+                               .fault = FAULT_BYTES,
+                               .base = site->base};
+    const uint8_t *in = site_in(site, 0, size), *out = site_out(site, 0, size);
+    if (out) {
+        fault.size = size;
+        memcpy(fault.actual, out, size);
+        if (in)
+            memcpy(fault.expected, in, size);
+    }
+    const char *reason = site->reason[0] ? site->reason
+                         : site->base
+                             ? "a dynamic relocation changes bytes that no relocation covers"
+                             : "bytes that no relocation covers differ from the object's";
+    snprintf(fault.reason, sizeof fault.reason, "%s", reason);
+    remark_add(comparison->judge.check, section, &fault);
+    comparison->faults++;
+}
+
+// Deals with a difference at an input offset, and returns the offset to go on from.
+static uint64_t difference_settle(struct comparison *comparison, uint64_t start, uint64_t at,
+                                  uint64_t end) {
+    struct judge *judge = &comparison->judge;
+    const struct arch *arch = judge->check->arch;
+    struct section *section = comparison->section;
+    struct site site;
+    judge->quiet = false;
+    site_start(&site, judge, section, section->view.rel_count);
+    site.row = NULL;
+    site.rel.offset = at;
+    site.P = site_address_of(&site, &section->view, at);
+    enum outcome outcome =
+        arch->bytes_check && section->view.bytes && !judge->check->image.relocatable
+            ? arch->bytes_check(&site)
+            : OUTCOME_MISMATCH;
+    uint64_t next = at + 1;
+    for (size_t i = 0; i < site.claim_count; i++)
+        if (next < site.claims[i].offset + site.claims[i].size)
+            next = site.claims[i].offset + site.claims[i].size;
+    if (outcome == OUTCOME_UNCHECKED)
+        remark_gap(judge->check, section, "%s", site.reason);
+    if (outcome != OUTCOME_MISMATCH)
+        return next;
+    // Show whole words where instructions are words, and take in the differences close by.
+    uint64_t unit = arch->machine == EM_AARCH64 || arch->machine == EM_ARM ? 4 : 1;
+    uint64_t first = at - at % unit >= start ? at - at % unit : at, last = at;
+    for (uint64_t i = at; i < end && i < first + RUN_MOST && i <= last + 4; i++)
+        if (!bytes_are_unchanged(judge->check, section, i, i + 1))
+            last = i;
+    next = align_up(last + 1, unit) < end ? align_up(last + 1, unit) : end;
+    site.rel.offset = first;
+    bytes_report(comparison, &site, next - first);
+    return next;
+}
+
+// Compares input offsets [start, end) of one piece, at each load base.
+static void run_compare(struct comparison *comparison, const struct piece *piece, uint64_t start,
+                        uint64_t end) {
+    const struct image *image = &comparison->judge.check->image;
+    unsigned loads =
+        section_is_allocated(comparison->section) && image->fixup_count ? image->load_count : 1;
+    unsigned faults = comparison->faults;
+    for (unsigned i = 0; i < loads && comparison->faults == faults; i++) {
+        comparison->judge.load = &image->loads[i];
+        for (uint64_t at = start;
+             comparison->faults < FAULTS_MOST &&
+             (at = difference_find(image, &image->loads[i], comparison->section, piece, at, end)) <
+                 end;)
+            at = difference_settle(comparison, start, at, end);
+    }
+}
+
+static int claim_order(const void *a, const void *b) {
+    return number_order(((const struct claim *)a)->offset, ((const struct claim *)b)->offset);
+}
+
+static void bytes_compare(struct comparison *comparison) {
+    const struct section *section = comparison->section;
+    for (size_t i = 0; section->extras && i < section->extras->claim_count; i++)
+        claim_add(comparison, section->extras->claims[i]);
+    if (!comparison->sorted)
+        qsort(comparison->claims, comparison->claim_count, sizeof *comparison->claims, claim_order);
+    size_t next = 0;
+    uint64_t claimed = 0; // the end of the claims passed so far
+    for (const struct piece *piece = section->pieces;
+         piece < section->pieces + section->piece_count; piece++) {
+        if (piece->state != PIECE_KEPT)
+            continue;
+        comparison->compared += section->view.bytes ? piece->size : 0;
+        for (uint64_t at = piece->offset, end = at + piece->size;; next++) {
+            const struct claim *claim =
+                next < comparison->claim_count ? &comparison->claims[next] : NULL;
+            uint64_t stop = claim && claim->offset < end ? claim->offset : end;
+            at = at > claimed ? at : claimed;
+            if (at < stop)
+                run_compare(comparison, piece, at, stop);
+            if (!claim || claim->offset >= end)
+                break;
+            if (claimed < claim->offset + claim->size)
+                claimed = claim->offset + claim->size;
+        }
+    }
+}
+
+static void section_compare(struct reloc_check *check, size_t index, void *context) {
+    (void)context;
+    struct section *section = check->sections[index];
+    if (section->kind == SECTION_MERGED)
+        return;
+    struct comparison comparison = {{.check = check, .quiet = true}, section, .sorted = true};
+    rels_judge(&comparison);
+    if (!section->absent && (section->view.bytes || !(section->view.flags & SHF_TLS)))
+        bytes_compare(&comparison);
+    free(comparison.claims);
+    __atomic_fetch_add(&check->result.bytes_compared, comparison.compared, __ATOMIC_RELAXED);
+}
+
+void sections_compare(struct reloc_check *check) {
+    size_t total = 0;
+    for (size_t i = 0; i < check->section_count; i++)
+        total += check->sections[i]->view.rel_count;
+    uint8_t *outcomes = check_keep(check, xcalloc(total, 1));
+    for (size_t i = 0; i < check->section_count; outcomes += check->sections[i++]->view.rel_count)
+        check->sections[i]->outcomes = outcomes;
+    parallel_for(check, check->section_count, section_compare, NULL);
+}

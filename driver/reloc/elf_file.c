@@ -1,0 +1,302 @@
+#include "reloc/elf_file.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+enum {
+    COMPRESSION_ZSTD = 2,        // ELFCOMPRESS_ZSTD, which older elf.h files lack
+    COMPRESSION_RATIO = 1 << 15, // no zlib or zstd stream expands more than this
+    ZDEBUG_HEADER = 12,          // "ZLIB" and a big-endian size
+    LARGE_COMMON = 0xff02,       // SHN_X86_64_LCOMMON
+};
+
+bool elf_file_is(const uint8_t *bytes, size_t size) {
+    return size >= SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG);
+}
+
+bool elf_file_fault(const struct elf_file *file, const char *format, ...) {
+    char fault[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault, sizeof fault, format, arguments);
+    va_end(arguments);
+    return error_set("%s is truncated or malformed: %s; build it again", file->name, fault);
+}
+
+// Stores the string table in section `index`, which must end in a NUL.
+static bool strings_get(const struct elf_file *file, size_t index, const char **text,
+                        size_t *size) {
+    if (index >= file->section_count || file->sections[index].sh_type != SHT_STRTAB)
+        return elf_file_fault(file, "section %zu is not a string table", index);
+    *text = (const char *)file->bytes + file->sections[index].sh_offset;
+    *size = file->sections[index].sh_size;
+    if (*size == 0 || (*text)[*size - 1])
+        return elf_file_fault(file, "the string table in section %zu does not end", index);
+    return true;
+}
+
+static bool section_names_read(struct elf_file *file) {
+    size_t index;
+    if (elf_getshdrstrndx(file->elf, &index))
+        return elf_file_fault(file, "the section names cannot be found");
+    if (index == SHN_UNDEF)
+        return true;
+    if (!strings_get(file, index, &file->names, &file->names_size))
+        return false;
+    for (size_t i = 0; i < file->section_count; i++)
+        if (file->sections[i].sh_name >= file->names_size)
+            return elf_file_fault(file, "the name of section %zu is outside the string table", i);
+    return true;
+}
+
+static bool sections_read(struct elf_file *file) {
+    if (file->header.e_shoff == 0)
+        return true;
+    size_t count, entry = gelf_fsize(file->elf, ELF_T_SHDR, 1, EV_CURRENT);
+    if (elf_getshdrnum(file->elf, &count) || count < file->header.e_shnum ||
+        !span_fits(file->header.e_shoff, count * entry, file->size))
+        return elf_file_fault(file, "the section headers lie past the end of the file");
+    if (count == 0)
+        return true;
+    if (file->header.e_shentsize != entry)
+        return elf_file_fault(file, "section headers of %u bytes", file->header.e_shentsize);
+    file->sections = xcalloc(count, sizeof *file->sections);
+    file->section_count = count;
+    for (size_t i = 1; i < count; i++) {
+        GElf_Shdr *section = &file->sections[i];
+        if (!gelf_getshdr(elf_getscn(file->elf, i), section))
+            return elf_file_fault(file, "section header %zu: %s", i, elf_errmsg(-1));
+        if (section->sh_type != SHT_NOBITS && section->sh_type != SHT_NULL &&
+            !span_fits(section->sh_offset, section->sh_size, file->size))
+            return elf_file_fault(file, "section %zu lies past the end of the file", i);
+    }
+    return section_names_read(file);
+}
+
+static void libelf_start(void) {
+    elf_version(EV_CURRENT);
+}
+
+bool elf_file_open(struct elf_file *file, const char *name, const uint8_t *bytes, size_t size) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, libelf_start);
+    *file = (struct elf_file){.name = name, .bytes = bytes, .size = size};
+    if (!elf_file_is(bytes, size))
+        return error_set("%s is not an ELF file; name the linker's input or output itself", name);
+    if (size > EI_DATA && bytes[EI_DATA] == ELFDATA2MSB)
+        return error_set("%s is big-endian; only little-endian targets can be checked", name);
+    file->elf = elf_memory((char *)bytes, size);
+    if (!file->elf || !gelf_getehdr(file->elf, &file->header))
+        return elf_file_fault(file, "its ELF header is incomplete or invalid");
+    return sections_read(file);
+}
+
+void elf_file_close(struct elf_file *file) {
+    elf_end(file->elf);
+    free(file->sections);
+    file->elf = NULL;
+    file->sections = NULL;
+}
+
+const struct arch *elf_file_arch(const struct elf_file *file) {
+    return arch_find(file->header.e_machine, file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4);
+}
+
+const char *elf_file_section_name(const struct elf_file *file, size_t index) {
+    return file->names ? file->names + file->sections[index].sh_name : "";
+}
+
+// Stores libelf's view of a table of `type` entries, and their number.
+static bool table_get(const struct elf_file *file, size_t index, Elf_Type type, Elf_Data **data,
+                      uint32_t *count) {
+    const GElf_Shdr *section = &file->sections[index];
+    size_t entry = gelf_fsize(file->elf, type, 1, EV_CURRENT);
+    if (section->sh_size % entry || section->sh_size / entry > INT32_MAX ||
+        section->sh_flags & SHF_COMPRESSED)
+        return elf_file_fault(file, "section %zu does not hold whole entries", index);
+    *count = section->sh_size / entry;
+    *data = elf_getdata(elf_getscn(file->elf, index), NULL);
+    return *data || elf_file_fault(file, "section %zu: %s", index, elf_errmsg(-1));
+}
+
+// Returns the extended section indexes of the symbol table in section `index`, if it has them.
+static Elf_Data *extended_indexes(const struct elf_file *file, size_t index) {
+    for (size_t i = 1; i < file->section_count; i++)
+        if (file->sections[i].sh_type == SHT_SYMTAB_SHNDX && file->sections[i].sh_link == index)
+            return elf_getdata(elf_getscn(file->elf, i), NULL);
+    return NULL;
+}
+
+// Stores the section of a symbol; false if there is no such section.
+static bool symbol_section(const struct elf_file *file, const GElf_Sym *entry, uint32_t extended,
+                           uint32_t *section) {
+    if (entry->st_shndx == SHN_ABS) {
+        *section = SYMBOL_ABSOLUTE;
+        return true;
+    }
+    if (entry->st_shndx == SHN_COMMON || entry->st_shndx == LARGE_COMMON) {
+        *section = SYMBOL_COMMON;
+        return true;
+    }
+    *section = entry->st_shndx == SHN_XINDEX ? extended : entry->st_shndx;
+    // Only an object's indexes are followed, and linkers leave odd ones in images.
+    return *section < file->section_count || file->header.e_type != ET_REL;
+}
+
+bool elf_file_symbols(const struct elf_file *file, size_t index, struct symbol **symbols,
+                      uint32_t *count) {
+    Elf_Data *data = NULL, *extended = extended_indexes(file, index);
+    const char *names = NULL;
+    size_t names_size = 0;
+    uint32_t entries = 0;
+    if (!table_get(file, index, ELF_T_SYM, &data, &entries) ||
+        !strings_get(file, file->sections[index].sh_link, &names, &names_size))
+        return false;
+    *symbols = xmalloc(entries * sizeof **symbols);
+    for (uint32_t i = 0; i < entries; i++) {
+        GElf_Sym entry;
+        uint32_t section, far = 0;
+        if (!gelf_getsymshndx(data, extended, (int)i, &entry, &far))
+            return elf_file_fault(file, "symbol %u: %s", i, elf_errmsg(-1));
+        if (entry.st_name >= names_size)
+            return elf_file_fault(file, "the name of symbol %u is outside the string table", i);
+        if (!symbol_section(file, &entry, far, &section))
+            return elf_file_fault(file, "symbol %u is in section %u, which is absent", i, section);
+        (*symbols)[i] = (struct symbol){
+            .name = names + entry.st_name,
+            .value = entry.st_value,
+            .size = entry.st_size,
+            .section = section,
+            .type = GELF_ST_TYPE(entry.st_info),
+            .bind = GELF_ST_BIND(entry.st_info),
+            .visibility = GELF_ST_VISIBILITY(entry.st_other),
+        };
+    }
+    *count = entries;
+    return true;
+}
+
+static int rel_order(const void *a, const void *b) {
+    const struct rel *x = *(const struct rel *const *)a, *y = *(const struct rel *const *)b;
+    return x->offset != y->offset ? number_order(x->offset, y->offset) : (x > y) - (x < y);
+}
+
+// Sorts by offset, and keeps the order of those at one offset, as composition depends on it.
+static void rels_sort(struct rel **rels, uint32_t count) {
+    const struct rel **order = xmalloc(count * sizeof *order);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = &(*rels)[i];
+    qsort(order, count, sizeof *order, rel_order);
+    struct rel *sorted = xmalloc(count * sizeof *sorted);
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = *order[i];
+    free(order);
+    free(*rels);
+    *rels = sorted;
+}
+
+static bool rel_get(Elf_Data *data, bool has_addend, uint32_t index, GElf_Rela *entry) {
+    if (has_addend)
+        return gelf_getrela(data, (int)index, entry);
+    GElf_Rel plain;
+    if (!gelf_getrel(data, (int)index, &plain))
+        return false;
+    *entry = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    return true;
+}
+
+bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_count,
+                   struct rel **rels, uint32_t *count) {
+    bool has_addend = file->sections[index].sh_type == SHT_RELA, sorted = true;
+    Elf_Data *data = NULL;
+    uint32_t entries = 0;
+    if (!table_get(file, index, has_addend ? ELF_T_RELA : ELF_T_REL, &data, &entries))
+        return false;
+    *rels = xmalloc(entries * sizeof **rels);
+    for (uint32_t i = 0; i < entries; i++) {
+        GElf_Rela entry;
+        if (!rel_get(data, has_addend, i, &entry))
+            return elf_file_fault(file, "section %zu: %s", index, elf_errmsg(-1));
+        uint32_t symbol = GELF_R_SYM(entry.r_info);
+        if (symbol && symbol >= symbol_count)
+            return elf_file_fault(file, "relocation %u of %s names symbol %u, which is absent", i,
+                                  elf_file_section_name(file, index), symbol);
+        (*rels)[i] =
+            (struct rel){entry.r_offset, GELF_R_TYPE(entry.r_info), symbol, entry.r_addend};
+        sorted &= i == 0 || (*rels)[i - 1].offset <= entry.r_offset;
+    }
+    if (!sorted)
+        rels_sort(rels, entries);
+    *count = entries;
+    return true;
+}
+
+void rels_read_addends(const struct arch *arch, const struct section_view *view, struct rel *rels,
+                       uint32_t count, bool has_addends) {
+    for (uint32_t i = 0; view->bytes && i < count; i++) {
+        const struct row *row = arch_row(arch, rels[i].type);
+        if (!row || row->flags & ROW_NO_ADDEND ||
+            (has_addends && !(row->flags & ROW_ADDS_CONTENTS)) ||
+            !span_fits(rels[i].offset, row->field.size, view->size))
+            continue;
+        uint64_t container = le_read(view->bytes + rels[i].offset, row->field.size);
+        rels[i].addend +=
+            (uint64_t)(row->addend ? row->addend(container) : field_decode(&row->field, container));
+    }
+}
+
+// Replaces the view's contents, after `skip` bytes of header, with `size` decompressed bytes.
+static bool view_decompress(const struct elf_file *file, struct section_view *view, size_t skip,
+                            unsigned method, uint64_t size, uint8_t **owned) {
+    const uint8_t *packed = view->bytes + skip;
+    size_t packed_size = view->size - skip;
+    if (size / COMPRESSION_RATIO > packed_size || !(*owned = malloc(size + 1)))
+        return elf_file_fault(file, "%s claims an impossible size", view->name);
+    bool whole = false;
+    if (method == ELFCOMPRESS_ZLIB) {
+        uLongf got = size;
+        whole = uncompress(*owned, &got, packed, packed_size) == Z_OK && got == size;
+    } else if (method == COMPRESSION_ZSTD) {
+        whole = ZSTD_decompress(*owned, size, packed, packed_size) == size;
+    }
+    view->bytes = *owned;
+    view->size = size;
+    return whole || elf_file_fault(file, "%s cannot be decompressed", view->name);
+}
+
+bool elf_file_view(const struct elf_file *file, size_t index, struct section_view *view,
+                   uint8_t **owned) {
+    const GElf_Shdr *section = &file->sections[index];
+    bool empty = section->sh_type == SHT_NOBITS || section->sh_type == SHT_NULL;
+    *view = (struct section_view){
+        .name = elf_file_section_name(file, index),
+        .bytes = empty ? NULL : file->bytes + section->sh_offset,
+        .size = section->sh_size,
+        .flags = section->sh_flags,
+        .align = section->sh_addralign ? section->sh_addralign : 1,
+        .object_flags = file->header.e_flags,
+    };
+    if (empty || section->sh_flags & SHF_ALLOC)
+        return true;
+    if (section->sh_flags & SHF_COMPRESSED) {
+        size_t word = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+        if (view->size < 3 * word)
+            return elf_file_fault(file, "%s has no compression header", view->name);
+        view->align = le_read(view->bytes + 2 * word, word);
+        view->align += !view->align;
+        return view_decompress(file, view, 3 * word, le_read(view->bytes, 4),
+                               le_read(view->bytes + word, word), owned);
+    }
+    if (text_starts(view->name, ".zdebug") && view->size >= ZDEBUG_HEADER &&
+        !memcmp(view->bytes, "ZLIB", 4))
+        return view_decompress(file, view, ZDEBUG_HEADER, ELFCOMPRESS_ZLIB,
+                               __builtin_bswap64(le_read(view->bytes + 4, 8)), owned);
+    return true;
+}

@@ -1,0 +1,78 @@
+// What objects, images and shared libraries have in common: an ELF file in memory, read through
+// libelf, with every offset and size checked. A failure sets the error text, which names the file.
+#pragma once
+
+#include <gelf.h>
+
+#include "reloc/arch/arch.h"
+
+// Values of symbol.section that name no section.
+#define SYMBOL_UNDEFINED 0u
+#define SYMBOL_COMMON (UINT32_MAX - 1)
+#define SYMBOL_ABSOLUTE UINT32_MAX
+
+struct symbol {
+    const char *name;      // in the file's string table
+    uint64_t value;        // st_value
+    uint64_t size;         // st_size
+    struct global *global; // for an object's non-local symbol, once it is in the link
+    uint32_t section;      // a valid section index, or one of the three above
+    uint8_t type;          // STT_
+    uint8_t bind;          // STB_
+    uint8_t visibility;    // STV_
+};
+
+struct elf_file {
+    const char *name;     // for errors
+    const uint8_t *bytes; // the whole file
+    size_t size;          // its length
+    Elf *elf;             // libelf's handle
+    GElf_Ehdr header;     // the ELF header
+    GElf_Shdr *sections;  // section headers, whose contents all lie within the file
+    size_t section_count; // 0 if it has none
+    const char *names;    // the section names, ending in a NUL
+    size_t names_size;    // their length
+};
+
+// Says whether the bytes start like an ELF file.
+bool elf_file_is(const uint8_t *bytes, size_t size);
+// Reads the headers. The bytes must outlive everything that is read from them.
+bool elf_file_open(struct elf_file *file, const char *name, const uint8_t *bytes, size_t size);
+// Frees the headers. Safe after a failed open.
+void elf_file_close(struct elf_file *file);
+// Records a fault in the file, and returns false.
+bool elf_file_fault(const struct elf_file *file, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+// Returns the file's target, or NULL if there is none for it.
+const struct arch *elf_file_arch(const struct elf_file *file);
+// Returns a section's name.
+const char *elf_file_section_name(const struct elf_file *file, size_t index);
+// Reads the symbol table in section `index` into a new array.
+bool elf_file_symbols(const struct elf_file *file, size_t index, struct symbol **symbols,
+                      uint32_t *count);
+// Reads the REL or RELA table in section `index` into a new array, sorted by offset. A REL entry's
+// addend is left as zero.
+bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_count,
+                   struct rel **rels, uint32_t *count);
+// Fills in a section's name, flags, size, alignment and contents. If it had to be decompressed,
+// stores the buffer in *owned, for the caller to free.
+bool elf_file_view(const struct elf_file *file, size_t index, struct section_view *view,
+                   uint8_t **owned);
+// Adds to the addends what the section's contents hold: all of it for REL, seldom any for RELA.
+void rels_read_addends(const struct arch *arch, const struct section_view *view, struct rel *rels,
+                       uint32_t count, bool has_addends);
+
+// Says whether `size` bytes at `offset` lie within `limit` bytes.
+static inline bool span_fits(uint64_t offset, uint64_t size, uint64_t limit) {
+    return offset <= limit && size <= limit - offset;
+}
+
+// Rounds up to a multiple of `align`, which is not zero.
+static inline uint64_t align_up(uint64_t value, uint64_t align) {
+    return value + (align - value % align) % align;
+}
+
+// Orders two numbers, for qsort.
+static inline int number_order(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}

@@ -1,0 +1,176 @@
+// .ARM.exidx, the unwind index of arm32, matched by entry.
+//
+// An entry is two words: where a function starts, and how to unwind it. The image's table is sorted
+// by the first, and an entry governs all code up to the next. So a linker may drop an entry that
+// repeats the one before it, and adds "cannot unwind" entries for code that has none.
+#include "reloc/model.h"
+
+#include <inttypes.h>
+
+enum {
+    ENTRY_SIZE = 8,
+    CANNOT_UNWIND = 1
+};
+
+// The image's table.
+struct table {
+    uint64_t position;      // of its first entry
+    const uint8_t *bytes;   // its contents
+    size_t count;           // how many entries
+    struct index functions; // entry numbers, by the address of their function
+    bool *matched;          // for each entry: an input entry is there
+    bool complete;          // the function of every input entry has an address
+};
+
+// Returns the address that a word of an entry names, without the Thumb bit.
+static uint32_t entry_address(const struct table *table, size_t entry, unsigned word) {
+    uint64_t offset = entry * ENTRY_SIZE + 4 * word;
+    return (table->position + offset + sign_extend(le_read(table->bytes + offset, 4), 31)) & ~1U;
+}
+
+static uint32_t entry_action(const struct table *table, size_t entry) {
+    return le_read(table->bytes + entry * ENTRY_SIZE + 4, 4);
+}
+
+// The second word is complete in itself, rather than an offset into .ARM.extab.
+static bool action_is_inline(uint32_t action) {
+    return action == CANNOT_UNWIND || action >> 31;
+}
+
+static bool table_open(const struct image *image, struct table *table) {
+    uint64_t size = image->exidx.p_filesz;
+    *table = (struct table){.position = image->exidx.p_vaddr, .complete = true};
+    for (size_t i = 0; i < image->output_count && !size; i++) {
+        if (image->outputs[i].type != SHT_ARM_EXIDX)
+            continue;
+        table->position = image->outputs[i].position;
+        size = image->outputs[i].view.size;
+    }
+    table->count = size / ENTRY_SIZE;
+    table->bytes = table->count ? image_bytes(image, NULL, table->position, size) : NULL;
+    if (!table->bytes)
+        return false;
+    table->matched = xcalloc(table->count, sizeof *table->matched);
+    for (size_t i = 0; i < table->count; i++)
+        index_add(&table->functions, entry_address(table, i, 0), i);
+    index_sort(&table->functions);
+    return true;
+}
+
+// Returns the section that the word at `offset` refers to, and stores where in it; NULL for none.
+static struct section *word_target(const struct reloc_check *check, const struct section *section,
+                                   uint64_t offset, uint64_t *place) {
+    const struct section_view *view = &section->view;
+    for (uint32_t i = section_rel_at(view, offset);
+         i < view->rel_count && view->rels[i].offset == offset; i++) {
+        if (view->rels[i].type == R_ARM_NONE)
+            continue;
+        struct section *target =
+            section_referenced(check, section->object, view->rels[i].symbol, place);
+        *place = (*place + view->rels[i].addend) & ~UINT64_C(1);
+        return target;
+    }
+    return NULL;
+}
+
+// Finds the entry for a function. An empty function shares its address with the next, so the best
+// of several is one not yet taken that says the same.
+static bool entry_find(const struct table *table, uint64_t function, uint32_t action,
+                       size_t *entry) {
+    const struct index *index = &table->functions;
+    int best = -1;
+    for (size_t i = index_find(index, function);
+         i < index->count && index->entries[i].key == function && best < 3; i++) {
+        size_t candidate = index->entries[i].position;
+        uint32_t found = entry_action(table, candidate);
+        bool same = action_is_inline(action) ? found == action : !action_is_inline(found);
+        int score = 2 * same + !table->matched[candidate];
+        if (score > best) {
+            best = score;
+            *entry = candidate;
+        }
+    }
+    return best >= 0;
+}
+
+// Says whether the entry before a function has the same inline action, and so stands for its own.
+static bool entry_implied(const struct table *table, uint64_t function, uint32_t action) {
+    size_t after = index_find(&table->functions, function);
+    if (!after) // below the first entry, the unwinder finds nothing and stops
+        return action == CANNOT_UNWIND;
+    return action_is_inline(action) &&
+           entry_action(table, table->functions.entries[after - 1].position) == action;
+}
+
+static void entry_place(struct reloc_check *check, struct table *table, struct section *section,
+                        uint64_t offset) {
+    struct piece piece = {offset, ENTRY_SIZE, 0, PIECE_UNPLACED};
+    uint64_t place = 0, unused = 0;
+    const struct section *code = word_target(check, section, offset, &place);
+    if (code && section_is_dead(code))
+        return;
+    if (code && section_has_position(code, place)) {
+        uint64_t function = section_position(code, place);
+        uint32_t action = le_read(section->view.bytes + offset + 4, 4);
+        if (word_target(check, section, offset + 4, &unused))
+            action = 0;
+        size_t entry = 0;
+        bool found = entry_find(table, function, action, &entry);
+        bool says_other = found && action_is_inline(action) && entry_action(table, entry) != action;
+        if (found && !(says_other && place == code->view.size)) {
+            table->matched[entry] = true;
+            piece.position = table->position + entry * ENTRY_SIZE;
+            piece.state = PIECE_KEPT;
+        } else { // an entry at the very end of its section governs none of it
+            bool implied = place == code->view.size || entry_implied(table, function, action);
+            piece.state = implied ? PIECE_IMPLIED : PIECE_MISSING;
+        }
+    }
+    table->complete &= piece.state != PIECE_UNPLACED;
+    section_add_piece(section, piece);
+}
+
+// The unwinder searches by halves, and would apply a stray entry to somebody's code.
+static void table_verify(struct reloc_check *check, const struct table *table,
+                         struct section *section) {
+    extents_update(check);
+    for (size_t i = 0; i < table->count; i++) {
+        uint32_t function = entry_address(table, i, 0);
+        if (i && function < entry_address(table, i - 1, 0)) {
+            remark_fault(check, section, 0, FAULT_PLACEMENT, NULL,
+                         "entry %zu of the unwind index, for 0x%" PRIx32 ", is out of order", i,
+                         function);
+            return;
+        }
+        if (table->matched[i] || !table->complete || check->partial)
+            continue;
+        const struct extent *extent = extent_at(check, function);
+        if (entry_action(table, i) != CANNOT_UNWIND || (extent && extent->start != function))
+            remark_fault(check, section, 0, FAULT_VALUE, NULL,
+                         "entry %zu of the unwind index, for 0x%" PRIx32
+                         ", comes from no input and is no filler between sections",
+                         i, function);
+    }
+}
+
+void exidx_place(struct reloc_check *check) {
+    struct table table;
+    if (check->image.relocatable || !table_open(&check->image, &table))
+        return;
+    struct section *first = NULL;
+    for (size_t i = 0; i < check->section_count; i++) {
+        struct section *section = check->sections[i];
+        if (section->kind != SECTION_EXIDX || !section->view.bytes)
+            continue;
+        first = first ? first : section;
+        section_unplace(section);
+        section->source = PLACED_BY_RECORD;
+        section->output = image_output_at(&check->image, table.position);
+        for (uint64_t offset = 0; offset + ENTRY_SIZE <= section->view.size; offset += ENTRY_SIZE)
+            entry_place(check, &table, section, offset);
+    }
+    if (first)
+        table_verify(check, &table, first);
+    free(table.functions.entries);
+    free(table.matched);
+}

@@ -1,0 +1,408 @@
+// The global symbol table: which objects are in the link, and whose definitions win.
+#include "reloc/model.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+// Globals are allocated this many at a time.
+enum {
+    GLOBALS_A_BLOCK = 1024
+};
+
+// Returns the length of a name's key: "name@@VERSION" defines plain "name".
+static size_t key_length(const char *name) {
+    const char *at = strchrnul(name, '@');
+    return at[0] && at[1] != '@' ? strlen(name) : (size_t)(at - name);
+}
+
+struct global *global_find(const struct reloc_check *check, const char *name) {
+    struct global *global;
+    size_t length = key_length(name);
+    HASH_FIND(hh, check->globals, name, length, global);
+    return global;
+}
+
+static struct global *global_intern(struct reloc_check *check, const char *name) {
+    struct global *global;
+    size_t length = key_length(name), count = HASH_COUNT(check->globals);
+    unsigned hash = bytes_hash(name, length);
+    HASH_FIND_BYHASHVALUE(hh, check->globals, name, length, hash, global);
+    if (global)
+        return global;
+    if (count % GLOBALS_A_BLOCK)
+        global =
+            (struct global *)ELMT_FROM_HH(check->globals->hh.tbl, check->globals->hh.tbl->tail) + 1;
+    else
+        global = check_keep(check, xcalloc(GLOBALS_A_BLOCK, sizeof *global));
+    global->name = name;
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, check->globals, name, length, hash, global);
+    return global;
+}
+
+void globals_free(struct reloc_check *check) {
+    HASH_CLEAR(hh, check->globals);
+}
+
+static void definition_add(struct reloc_check *check, struct global *global, struct object *object,
+                           const struct symbol *symbol) {
+    struct definition *definition = &global->first;
+    if (global->last)
+        definition = global->last->next = check_keep(check, xmalloc(sizeof *definition));
+    *definition = (struct definition){object, symbol, NULL};
+    global->last = definition;
+}
+
+// Adds a parsed object to the link.
+static void object_enter(struct reloc_check *check, struct object *object) {
+    object->loaded = object->entered = true;
+    *ARRAY_PUSH(check->objects, check->object_count) = object;
+    for (uint32_t i = 1; i < object->symbol_count; i++) {
+        struct symbol *symbol = &object->symbols[i];
+        if (symbol->bind == STB_LOCAL)
+            continue;
+        struct global *global = symbol->global = global_intern(check, symbol->name);
+        global->hidden |= symbol->visibility != STV_DEFAULT;
+        if (symbol->section != SYMBOL_UNDEFINED) {
+            definition_add(check, global, object, symbol);
+        } else if (symbol->bind != STB_WEAK) {
+            global->needed = true;
+            if (global->wrapped)
+                global->wrapped->needed = true;
+        }
+    }
+}
+
+// Says whether an object's code reached the link as bitcode, which the linker compiled anew.
+static bool object_was_compiled(const struct reloc_check *check, const struct object *object) {
+    if (!object->bitcode)
+        return false;
+    bool has_code = false;
+    for (uint32_t i = 1; i < object->section_count; i++) {
+        const struct section *section = &object->sections[i];
+        if (section->piece_count)
+            return false;
+        has_code |= section_is_allocated(section) && section->view.size;
+    }
+    return check->map || !has_code;
+}
+
+static void object_load(struct reloc_check *check, struct object *object) {
+    if (!object_was_compiled(check, object)) {
+        object_enter(check, object);
+        return;
+    }
+    object->entered = check->partial = true;
+    remark_gap(check, NULL,
+               "%s is LTO bitcode, which has no relocations until the linker compiles it",
+               object->name);
+}
+
+// Enters the names that options mention, whether or not an object does.
+static void options_enter(struct reloc_check *check) {
+    const struct reloc_request *request = check->request;
+    for (size_t i = 0; i < request->symbol_count; i++)
+        global_intern(check, request->symbols[i].name)->given = &request->symbols[i];
+    for (size_t i = 0; i < check->link.wrap_count; i++) {
+        const char *name = check->link.wraps[i];
+        struct global *real = global_intern(check, name);
+        real->wrapped = global_intern(check, check_text(check, "__wrap_%s", name));
+        global_intern(check, check_text(check, "__real_%s", name))->wrapped = real;
+    }
+    for (size_t i = 0; i < check->link.defsym_count; i++) {
+        const char *text = check->link.defsyms[i], *equals = strchr(text, '=');
+        if (equals)
+            global_intern(check, check_keep(check, xstrndup(text, strcspn(text, "= \t"))))
+                ->expression = equals + 1;
+    }
+    global_intern(check, "_GLOBAL_OFFSET_TABLE_");
+    global_intern(check, "__global_pointer$");
+}
+
+// What the image says about a name, for choosing archive members.
+struct hint {
+    bool imported;     // the image leaves it to another module
+    UT_hash_handle hh; // by name
+};
+
+// Lists the image's imports and, if there is no map to name the members, its definitions.
+static struct hint *hints_gather(struct reloc_check *check) {
+    const struct image *image = &check->image;
+    size_t count = image->export_count + (check->map ? 0 : image->symbol_count);
+    struct hint *hints = NULL, *storage = check_keep(check, xcalloc(count, sizeof *storage));
+    for (size_t i = 0; i < count; i++) {
+        bool dynamic = i < image->export_count;
+        const struct symbol *symbol =
+            dynamic ? &image->exports[i].symbol : &image->symbols[i - image->export_count];
+        const struct fixup *copy = dynamic ? loader_fixup_from(image, symbol->value) : NULL;
+        storage[i].imported = symbol->section == SYMBOL_UNDEFINED ||
+                              (copy && copy->rel.offset == symbol->value && copy->row &&
+                               copy->row->dynamic == DYNAMIC_COPY);
+        struct hint *known;
+        HASH_FIND_STR(hints, symbol->name, known);
+        if (!known && symbol->bind != STB_LOCAL && (storage[i].imported ? dynamic : !check->map))
+            HASH_ADD_KEYPTR(hh, hints, symbol->name, strlen(symbol->name), &storage[i]);
+    }
+    return hints;
+}
+
+// Says whether the link would have loaded a member for a name that it defines. Names that only the
+// image asks for (an entry point, -u) count once nothing else is wanted.
+static bool name_is_wanted(const struct reloc_check *check, struct hint *hints, const char *name,
+                           bool by_image) {
+    const struct global *global = global_find(check, name);
+    if (global ? global->first.object || global->expression || global->given : !by_image)
+        return false;
+    const struct hint *hint;
+    HASH_FIND_STR(hints, name, hint);
+    return hint ? !hint->imported && (by_image || (global && global->needed))
+                : global && global->needed;
+}
+
+// Loads an archive's wanted members until it has no more, and adds their number to *loaded.
+static bool archive_search(struct reloc_check *check, struct input *archive, struct hint *hints,
+                           bool by_image, size_t *loaded) {
+    for (size_t before = SIZE_MAX; before != *loaded;) {
+        before = *loaded;
+        for (size_t i = 0; i < archive->offer_count; i++) {
+            struct object *member = archive->offers[i].member;
+            if (member->entered || !name_is_wanted(check, hints, archive->offers[i].name, by_image))
+                continue;
+            if (!object_parse(check->arch, member))
+                return false;
+            member->speculative = check->map && check->link.known && !member->in_map;
+            object_load(check, member);
+            ++*loaded;
+        }
+    }
+    return true;
+}
+
+// Enters the objects in link order. Without a map, archives are searched on the way.
+static bool objects_enter(struct reloc_check *check, struct hint *hints) {
+    size_t loaded = 0;
+    for (size_t i = 0; i < check->input_count; i++) {
+        struct input *input = check->inputs[i];
+        for (size_t j = 0; j < input->object_count; j++)
+            if (input->objects[j].loaded && !input->objects[j].entered)
+                object_load(check, &input->objects[j]);
+        if (!check->map && !archive_search(check, input, hints, false, &loaded))
+            return false;
+    }
+    // A map leaves out members that gave nothing but symbols or merged strings.
+    for (int by_image = 0; by_image <= !check->map; by_image++)
+        do {
+            loaded = 0;
+            for (size_t i = 0; i < check->input_count; i++)
+                if (!archive_search(check, check->inputs[i], hints, by_image, &loaded))
+                    return false;
+        } while (loaded);
+    return true;
+}
+
+// Says whether one of the image's local symbols can be a global that the linker made local.
+static bool local_fits(const struct global *global, const struct symbol *symbol) {
+    if (!global->first.object)
+        return global->needed || symbol->size == 0 || symbol->visibility != STV_DEFAULT;
+    for (const struct definition *at = &global->first; at; at = at->next)
+        if (at->symbol->section == SYMBOL_COMMON ||
+            (at->symbol->type == symbol->type && at->symbol->size >= symbol->size))
+            return true;
+    return false;
+}
+
+static void image_symbols_match(struct reloc_check *check) {
+    for (uint32_t i = 1; i < check->image.symbol_count; i++) {
+        const struct symbol *symbol = &check->image.symbols[i];
+        if (symbol->section == SYMBOL_UNDEFINED || symbol->type == STT_FILE || !symbol->name[0])
+            continue;
+        struct global *global = global_find(check, symbol->name);
+        if (!global || (global->in_image && global->in_image->bind != STB_LOCAL))
+            continue;
+        if (symbol->bind == STB_LOCAL && !local_fits(global, symbol))
+            continue;
+        global->repeated = symbol->bind == STB_LOCAL && global->in_image &&
+                           (global->repeated || global->in_image->value != symbol->value);
+        global->in_image = symbol;
+    }
+}
+
+static void libraries_match(struct reloc_check *check) {
+    for (size_t i = 0; i < check->input_count; i++) {
+        const struct image *library = check->inputs[i]->library;
+        for (uint32_t j = 1; library && j < library->export_count; j++) {
+            const struct export *export = &library->exports[j];
+            if (export->hidden || !export->symbol.section || export->symbol.bind == STB_LOCAL)
+                continue;
+            struct global *global = global_find(check, export->symbol.name);
+            if (global && global->in_library)
+                global->library_rivals = true;
+            if (global && !global->in_library) {
+                global->in_library = export;
+                global->library = check->inputs[i];
+            }
+        }
+    }
+}
+
+// Says whether a dynamic symbol has the version that a plain reference to its name should get.
+static bool export_is_default(const struct global *global, const struct export *export) {
+    const char *version = global->in_library ? global->in_library->version : NULL;
+    return version && export->version && !strcmp(version, export->version);
+}
+
+static void exports_match(struct reloc_check *check) {
+    for (uint32_t i = 1; i < check->image.export_count; i++) {
+        const struct export *export = &check->image.exports[i];
+        struct global *versioned = NULL, *global = global_find(check, export->symbol.name);
+        if (export->version) {
+            AUTO_FREE char *name = concat(export->symbol.name, "@", export->version, NULL);
+            if ((versioned = global_find(check, name)))
+                versioned->dynamic = i;
+        }
+        if (!global || export->symbol.bind == STB_LOCAL ||
+            (export->hidden && export->symbol.section))
+            continue;
+        if (!global->dynamic || export_is_default(global, export) ||
+            (!versioned && !export_is_default(global, &check->image.exports[global->dynamic])))
+            global->dynamic = i;
+    }
+}
+
+static void map_symbols_match(struct reloc_check *check) {
+    for (size_t i = 0; check->map && i < check->map->symbol_count; i++) {
+        const MapSymbol *symbol = &check->map->symbols[i];
+        bool assigned = symbol->section == MAP_NO_SECTION;
+        if (!assigned && check->image.symbol_count)
+            continue;
+        struct global *global = global_find(check, symbol->name);
+        if (!global)
+            continue;
+        global->in_map = symbol;
+        global->assigned |= assigned && check->map->format == MAP_BFD;
+    }
+}
+
+bool globals_gather(struct reloc_check *check) {
+    options_enter(check);
+    struct hint *hints = hints_gather(check);
+    bool entered = objects_enter(check, hints);
+    HASH_CLEAR(hh, hints);
+    if (!entered)
+        return false;
+    image_symbols_match(check);
+    libraries_match(check);
+    exports_match(check);
+    map_symbols_match(check);
+    for (struct global *global = check->globals; global; global = global->hh.next) {
+        const struct export *export =
+            global->dynamic ? &check->image.exports[global->dynamic] : NULL;
+        if (global->repeated)
+            global->in_image = NULL;
+        if (!global->in_image && export && export->symbol.section)
+            global->in_image = &export->symbol;
+    }
+    return true;
+}
+
+unsigned definition_rank(const struct definition *definition) {
+    const struct section *section = object_section_of(definition->object, definition->symbol);
+    if (section && section->liveness == DEAD_DUPLICATE)
+        return 0;
+    if (definition->symbol->section == SYMBOL_COMMON)
+        return 2;
+    return definition->symbol->bind == STB_WEAK ? 1 : 3;
+}
+
+// Says whether the image's symbol table points at this definition, as far as can be told yet.
+static bool definition_is_in_image(const struct reloc_check *check, const struct global *global,
+                                   const struct definition *definition) {
+    const struct symbol *symbol = definition->symbol;
+    const struct section *section = object_section_of(definition->object, symbol);
+    uint64_t position;
+    if (!global->in_image || !image_symbol_position(&check->image, global->in_image, &position))
+        return false;
+    uint64_t offset = symbol->value - thumb_bit_of(check->arch, symbol->type, symbol->value);
+    if (!section)
+        return symbol->section == SYMBOL_ABSOLUTE && position == offset;
+    if (section->piece_count)
+        return section_position(section, offset) == position;
+    return !check->map && content_distance(check, section, position - offset, 0) == 0;
+}
+
+// Without a map, the copy of a group that was kept is the first whose contents the image has.
+static void groups_recognize(const struct reloc_check *check) {
+    for (const struct global *global = check->globals; global; global = global->hh.next)
+        for (const struct definition *at = global->first.next ? &global->first : NULL; at;
+             at = at->next) {
+            const struct section *section = object_section_of(at->object, at->symbol);
+            if (section && section->group && definition_is_in_image(check, global, at)) {
+                section->group->placed = true;
+                break;
+            }
+        }
+}
+
+static void groups_choose(struct reloc_check *check) {
+    struct group *table = NULL;
+    for (size_t i = 0; i < check->object_count; i++) {
+        struct object *object = check->objects[i];
+        for (uint32_t j = 1; object->group_count && j < object->section_count; j++)
+            if (object->sections[j].group && object->sections[j].liveness == LIVE)
+                object->sections[j].group->placed = true;
+    }
+    // Copies that are known to be in the image go first.
+    for (int placed = 1; placed >= 0; placed--)
+        for (size_t i = 0; i < check->object_count; i++)
+            for (size_t j = 0; j < check->objects[i]->group_count; j++) {
+                struct group *group = &check->objects[i]->groups[j];
+                if (group->placed != placed)
+                    continue;
+                HASH_FIND_STR(table, group->signature, group->kept);
+                if (group->kept)
+                    continue;
+                group->kept = group;
+                HASH_ADD_KEYPTR(hh, table, group->signature, strlen(group->signature), group);
+            }
+    HASH_CLEAR(hh, table);
+    for (size_t i = 0; i < check->object_count; i++) {
+        struct object *object = check->objects[i];
+        for (uint32_t j = 1; object->group_count && j < object->section_count; j++) {
+            struct section *section = &object->sections[j];
+            if (section->group && section->group->kept != section->group &&
+                section->liveness != LIVE)
+                section->liveness = DEAD_DUPLICATE;
+        }
+    }
+}
+
+// Of equally strong definitions the first wins, but the order is certain only between objects that
+// a known command names: a linker may load archive members in any order.
+static void definition_choose(const struct reloc_check *check, struct global *global) {
+    const struct definition *best = &global->first;
+    for (const struct definition *at = best->next; at; at = at->next)
+        if (definition_rank(at) > definition_rank(best))
+            best = at;
+    global->kept = best;
+    for (const struct definition *at = best->next; at; at = at->next) {
+        if (definition_rank(at) != definition_rank(best))
+            continue;
+        if (at->symbol->section == SYMBOL_COMMON) {
+            if (at->symbol->size > global->kept->symbol->size)
+                global->kept = at;
+        } else if (!check->link.known || at->object->member || best->object->member) {
+            global->rivals = !global->in_image;
+            if (!definition_is_in_image(check, global, global->kept) &&
+                definition_is_in_image(check, global, at))
+                global->kept = at;
+        }
+    }
+}
+
+void globals_choose(struct reloc_check *check) {
+    if (!check->map)
+        groups_recognize(check);
+    groups_choose(check);
+    for (struct global *global = check->globals; global; global = global->hh.next)
+        if (global->first.object)
+            definition_choose(check, global);
+}

@@ -1,0 +1,298 @@
+// Reading the image's segments, sections and symbols, and finding the bytes at a position.
+#include "reloc/image.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+// Section n, if it is not loaded, starts at UNLOADED + (n << UNLOADED_BITS).
+#define UNLOADED (UINT64_C(1) << 62)
+enum {
+    UNLOADED_BITS = 38,
+    UNLOADED_LIMIT = 1 << 24
+};
+
+enum {
+    PROPERTY_AARCH64_FEATURES = 0,
+    PROPERTY_X86_FEATURES = 2
+}; // above GNU_PROPERTY_LOPROC
+
+bool position_is_address(uint64_t position) {
+    return position >> 62 != 1;
+}
+
+// Reads the feature bits from a PT_GNU_PROPERTY note.
+static void features_read(struct image *image, const GElf_Phdr *header) {
+    if (!span_fits(header->p_offset, header->p_filesz, image->file.size))
+        return;
+    const uint8_t *note = image->file.data + header->p_offset;
+    unsigned wanted =
+        image->arch->machine == EM_AARCH64 ? PROPERTY_AARCH64_FEATURES : PROPERTY_X86_FEATURES;
+    for (uint64_t at = 16; span_fits(at, 12, header->p_filesz);
+         at += 8 + align_up(le_read(note + at + 4, 4), image->arch->word))
+        if (le_read(note + at, 4) == GNU_PROPERTY_LOPROC + wanted)
+            image->features = le_read(note + at + 8, 4);
+}
+
+static bool segment_add(struct image *image, const struct elf_file *file, const GElf_Phdr *header) {
+    if (header->p_filesz && !span_fits(header->p_offset, header->p_filesz, file->size))
+        return elf_file_fault(file, "the segment at 0x%" PRIx64 " lies past the end of the file",
+                              header->p_vaddr);
+    if (header->p_filesz > header->p_memsz || header->p_vaddr + header->p_memsz < header->p_vaddr ||
+        !position_is_address(header->p_vaddr))
+        return elf_file_fault(file,
+                              "the segment at 0x%" PRIx64 " has an impossible size or address",
+                              header->p_vaddr);
+    *ARRAY_PUSH(image->segments, image->segment_count) = (struct segment){
+        header->p_vaddr, header->p_memsz, header->p_offset, header->p_filesz, header->p_flags};
+    return true;
+}
+
+static bool segments_read(struct image *image, const struct elf_file *file) {
+    size_t count = 0;
+    if (elf_getphdrnum(file->elf, &count) ||
+        (count < file->header.e_phnum && file->header.e_phnum != PN_XNUM))
+        return elf_file_fault(file, "the program headers lie past the end of the file");
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr header;
+        if (!gelf_getphdr(file->elf, (int)i, &header))
+            return elf_file_fault(file, "program header %zu: %s", i, elf_errmsg(-1));
+        if (header.p_type == PT_LOAD && !segment_add(image, file, &header))
+            return false;
+        if (header.p_type == PT_TLS)
+            image->tls = header;
+        else if (header.p_type == PT_DYNAMIC)
+            image->dynamic = header;
+        else if (header.p_type == PT_GNU_EH_FRAME)
+            image->frame_header = header;
+        else if (header.p_type == PT_ARM_EXIDX && image->arch->machine == EM_ARM)
+            image->exidx = header;
+        else if (header.p_type == PT_GNU_PROPERTY)
+            features_read(image, &header);
+        else if (header.p_type == PT_INTERP)
+            image->shared = false;
+    }
+    return image->segment_count || elf_file_fault(file, "it has no PT_LOAD segment");
+}
+
+static void outputs_from_segments(struct image *image) {
+    image->outputs = xcalloc(image->segment_count, sizeof *image->outputs);
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const struct segment *segment = &image->segments[i];
+        uint64_t flags = SHF_ALLOC | (segment->flags & PF_X ? SHF_EXECINSTR : 0) |
+                         (segment->flags & PF_W ? SHF_WRITE : 0);
+        image->outputs[image->output_count++] = (struct output){
+            .view = {.name = "", .size = segment->file_size, .flags = flags, .align = 1},
+            .type = SHT_PROGBITS,
+            .position = segment->address,
+            .file_offset = segment->offset,
+        };
+    }
+}
+
+static bool outputs_from_sections(struct image *image, const struct elf_file *file) {
+    if (file->section_count >= UNLOADED_LIMIT)
+        return elf_file_fault(file, "it has over %d sections", UNLOADED_LIMIT);
+    image->outputs = xcalloc(file->section_count, sizeof *image->outputs);
+    for (size_t i = 0; i < file->section_count; i++) {
+        struct output *output = &image->outputs[image->output_count++];
+        const GElf_Shdr *header = &file->sections[i];
+        if (!elf_file_view(file, i, &output->view, &output->owned))
+            return false;
+        output->type = header->sh_type;
+        output->file_offset = header->sh_offset;
+        output->position = header->sh_addr;
+        if (image->relocatable || !(header->sh_flags & SHF_ALLOC))
+            output->position = output->origin = UNLOADED + (i << UNLOADED_BITS);
+        if (output->origin ? output->view.size >> UNLOADED_BITS
+                           : !position_is_address(output->position) ||
+                                 output->position + output->view.size < output->position)
+            return elf_file_fault(file, "section %zu has an impossible size or address", i);
+    }
+    return true;
+}
+
+static int output_position_order(const void *a, const void *b) {
+    const struct output *x = *(struct output *const *)a, *y = *(struct output *const *)b;
+    return x->position != y->position ? number_order(x->position, y->position) : (x > y) - (x < y);
+}
+
+static int output_name_order(const void *a, const void *b) {
+    const struct output *x = *(struct output *const *)a, *y = *(struct output *const *)b;
+    int order = strcmp(x->view.name, y->view.name);
+    return order ? order : (x > y) - (x < y);
+}
+
+static void outputs_index(struct image *image) {
+    image->ordered = xcalloc(image->output_count, sizeof *image->ordered);
+    image->named = xcalloc(image->output_count, sizeof *image->named);
+    for (size_t i = 0; i < image->output_count; i++) {
+        struct output *output = image->named[i] = &image->outputs[i];
+        bool tbss = output->type == SHT_NOBITS && output->view.flags & SHF_TLS && !output->origin;
+        if (output->view.size && !tbss)
+            image->ordered[image->ordered_count++] = output;
+    }
+    qsort(image->ordered, image->ordered_count, sizeof *image->ordered, output_position_order);
+    qsort(image->named, image->output_count, sizeof *image->named, output_name_order);
+}
+
+// Reads the relocations that -r output carries.
+static bool output_rels_read(struct image *image, const struct elf_file *file) {
+    for (size_t i = 1; i < file->section_count; i++) {
+        const GElf_Shdr *header = &file->sections[i];
+        if (header->sh_type != SHT_REL && header->sh_type != SHT_RELA)
+            continue;
+        if (header->sh_info >= image->output_count || image->outputs[header->sh_info].view.rels)
+            return elf_file_fault(file, "relocation section %zu has no section of its own", i);
+        struct output *output = &image->outputs[header->sh_info];
+        struct rel *rels = NULL;
+        bool read = elf_file_rels(file, i, image->symbol_count, &rels, &output->view.rel_count);
+        output->view.rels = rels;
+        output->has_addends = header->sh_type == SHT_RELA;
+        if (!read)
+            return false;
+        rels_read_addends(image->arch, &output->view, rels, output->view.rel_count,
+                          output->has_addends);
+    }
+    return true;
+}
+
+static bool image_read(struct image *image, const struct elf_file *file) {
+    unsigned type = file->header.e_type;
+    if (!(image->arch = elf_file_arch(file)))
+        return error_set("%s is for an unsupported target (e_machine %u); the targets are x86-64, "
+                         "i386, aarch64, arm32, riscv32, riscv64 and Xtensa",
+                         file->name, file->header.e_machine);
+    if (type != ET_EXEC && type != ET_DYN && type != ET_REL)
+        return error_set("%s has ELF type %u; name a linker's output", file->name, type);
+    image->relocatable = type == ET_REL;
+    image->shared = image->movable = type == ET_DYN;
+    image->has_sections = file->section_count > 1;
+    if (!image->relocatable && !segments_read(image, file))
+        return false;
+    if (!image->has_sections)
+        outputs_from_segments(image);
+    else if (!outputs_from_sections(image, file))
+        return false;
+    outputs_index(image);
+    for (size_t i = 1; i < file->section_count && !image->symbols; i++)
+        if (file->sections[i].sh_type == SHT_SYMTAB &&
+            !elf_file_symbols(file, i, &image->symbols, &image->symbol_count))
+            return false;
+    return image->relocatable ? output_rels_read(image, file) : dynamic_read(image, file);
+}
+
+bool image_open(struct image *image, const char *path) {
+    *image = (struct image){.path = path};
+    if (!file_map(path, &image->file))
+        return false;
+    struct elf_file file;
+    bool read =
+        elf_file_open(&file, path, image->file.data, image->file.size) && image_read(image, &file);
+    elf_file_close(&file);
+    return read;
+}
+
+void image_close(struct image *image) {
+    loader_free(image);
+    for (size_t i = 0; i < image->output_count; i++) {
+        free(image->outputs[i].owned);
+        free((void *)image->outputs[i].view.rels);
+    }
+    free(image->outputs);
+    free(image->ordered);
+    free(image->named);
+    free(image->segments);
+    free(image->symbols);
+    free(image->exports);
+    file_unmap(&image->file);
+    *image = (struct image){0};
+}
+
+struct output *image_output_named(const struct image *image, const char *name) {
+    size_t low = 0, high = image->output_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (strcmp(image->named[middle]->view.name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool found = low < image->output_count && !strcmp(image->named[low]->view.name, name);
+    return found && *name ? image->named[low] : NULL;
+}
+
+struct output *image_output_at(const struct image *image, uint64_t position) {
+    size_t low = 0, high = image->ordered_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (image->ordered[middle]->position <= position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    struct output *output = low ? image->ordered[low - 1] : NULL;
+    return output && position - output->position < output->view.size ? output : NULL;
+}
+
+const struct segment *image_segment_at(const struct image *image, uint64_t address) {
+    // Where segments overlap, the loader maps the later one over the earlier.
+    for (size_t i = image->segment_count; i-- > 0;)
+        if (address - image->segments[i].address < image->segments[i].memory_size)
+            return &image->segments[i];
+    return NULL;
+}
+
+const uint8_t *image_span(const struct image *image, const struct load *load, uint64_t position,
+                          uint64_t *available) {
+    static const uint8_t zeros[4096];
+    if (!position_is_address(position)) {
+        uint64_t index = (position - UNLOADED) >> UNLOADED_BITS;
+        const struct output *output = index < image->output_count ? &image->outputs[index] : NULL;
+        if (!output || !output->view.bytes || position - output->position >= output->view.size)
+            return NULL;
+        *available = output->view.size - (position - output->position);
+        return output->view.bytes + (position - output->position);
+    }
+    const struct segment *segment = image_segment_at(image, position);
+    if (!segment)
+        return NULL;
+    uint64_t offset = position - segment->address;
+    if (offset < segment->file_size) {
+        *available = segment->file_size - offset;
+        return (load ? load->bytes : image->file.data) + segment->offset + offset;
+    }
+    *available = segment->memory_size - offset;
+    if (*available > sizeof zeros)
+        *available = sizeof zeros;
+    return zeros;
+}
+
+const uint8_t *image_bytes(const struct image *image, const struct load *load, uint64_t position,
+                           uint64_t size) {
+    uint64_t available = 0;
+    const uint8_t *bytes = image_span(image, load, position, &available);
+    return available >= size ? bytes : NULL;
+}
+
+bool image_file_offset(const struct image *image, uint64_t position, uint64_t *offset) {
+    uintptr_t byte = (uintptr_t)image_bytes(image, NULL, position, 1);
+    *offset = byte - (uintptr_t)image->file.data;
+    return byte && *offset < image->file.size;
+}
+
+bool image_symbol_position(const struct image *image, const struct symbol *symbol,
+                           uint64_t *position) {
+    if (symbol->section == SYMBOL_UNDEFINED || symbol->section == SYMBOL_COMMON)
+        return false;
+    *position = symbol->value;
+    if (image->arch->thumb_bit && (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC))
+        *position &= ~UINT64_C(1);
+    if (symbol->section < image->output_count && image->has_sections)
+        *position += image->outputs[symbol->section].origin;
+    // A TLS symbol's value is an offset in the TLS segment.
+    if (symbol->type == STT_TLS && !image->relocatable)
+        *position += image->tls.p_vaddr;
+    return true;
+}

@@ -1,0 +1,252 @@
+// Judging one relocation: what can be settled without its value, then each value at each load base.
+#include "reloc/judge.h"
+
+#include <inttypes.h>
+
+enum {
+    NEIGHBOURS = 16
+}; // how many relocations on each side are looked at for an overlap
+
+bool rel_is_counted(const struct section *section, const struct rel *rel) {
+    if (section->kind == SECTION_PLAIN || !section->piece_count ||
+        rel->offset >= section->view.size)
+        return true;
+    const struct piece *piece = section_piece_at(section, rel->offset);
+    return rel->offset - piece->offset < piece->size;
+}
+
+// Returns the bits that a row writes. A hook's row without a layout is taken to write them all.
+static uint64_t row_mask(const struct row *row) {
+    if (!row || row->flags & ROW_MARKER || !row->field.size)
+        return 0;
+    uint64_t mask = field_mask(&row->field);
+    return mask ? mask : UINT64_MAX >> (64 - 8 * row->field.size);
+}
+
+static bool rels_collide(const struct arch *arch, const struct rel *low, const struct rel *high) {
+    const struct row *a = arch_row(arch, low->type), *b = arch_row(arch, high->type);
+    uint64_t apart = high->offset - low->offset;
+    if (!a || !b || apart >= a->field.size)
+        return false;
+    if (apart == 0 && a->flags & b->flags & ROW_COMPOSES && a->field.size == b->field.size)
+        return false;
+    return row_mask(a) >> (8 * apart) & row_mask(b);
+}
+
+// Returns another relocation that writes some of the same bits, or NULL.
+static const struct rel *overlap_find(const struct site *site) {
+    const struct section_view *view = site->section;
+    const struct rel *own = &site->rel;
+    for (int step = -1; step <= 1; step += 2)
+        for (uint32_t i = site->index + step, seen = 0; i < view->rel_count && seen < NEIGHBOURS;
+             i += step, seen++) {
+            const struct rel *other = &view->rels[i];
+            bool before = other->offset <= own->offset;
+            if ((before ? own->offset - other->offset : other->offset - own->offset) >=
+                sizeof(uint64_t))
+                break;
+            if (before ? rels_collide(site->arch, other, own)
+                       : rels_collide(site->arch, own, other))
+                return other;
+        }
+    return NULL;
+}
+
+static enum outcome fault_give(struct site *site, enum fault fault, enum outcome outcome) {
+    site->judge->fault = fault;
+    return outcome;
+}
+
+// Settles the faults of the object itself. False if there is none.
+static bool object_fault(struct site *site, enum outcome *outcome) {
+    const struct section_view *view = site->section;
+    uint64_t size = site->row && !(site->row->flags & ROW_MARKER) ? site->row->field.size : 0;
+    const struct rel *other;
+    if (!span_fits(site->rel.offset, size, view->size) || (size && !view->bytes))
+        *outcome =
+            fault_give(site, FAULT_OUTSIDE,
+                       site_mismatch(site,
+                                     "the offset is outside the section, which has 0x%" PRIx64
+                                     " bytes of contents",
+                                     view->bytes ? view->size : 0));
+    else if (!site->row)
+        *outcome = site_unchecked(site, "relocation type %u is unknown", site->rel.type);
+    else if (size && (other = overlap_find(site)))
+        *outcome = fault_give(
+            site, FAULT_OVERLAP,
+            site_mismatch(site,
+                          "it overlaps the %s at offset 0x%" PRIx64 ": both write the same bits",
+                          arch_row(site->arch, other->type)->name, other->offset));
+    else
+        return false;
+    return true;
+}
+
+// Settles a site whose place has no bytes to compare. False if it has them.
+static bool place_is_lacking(struct site *site, enum outcome *outcome) {
+    const struct section *section = section_of_view(site->section);
+    const struct piece *piece =
+        section->piece_count ? section_piece_at(section, site->rel.offset) : NULL;
+    if (!piece || piece->state == PIECE_UNPLACED || section->absent)
+        *outcome = site_unchecked(site, "section %s of %s is %s", section->view.name,
+                                  section->object->name,
+                                  section->absent ? "not in the image"
+                                  : piece         ? "partly unplaced"
+                                                  : "unplaced");
+    else if (piece->state == PIECE_MISSING &&
+             section_rel_at(site->section, piece->offset) == site->index)
+        *outcome = site_mismatch(
+            site, "the code is in the image, and no unwind record there points to it");
+    else if (piece->state == PIECE_MISSING)
+        *outcome = site_unchecked(site, "its unwind record is missing from the image");
+    else if (piece->state == PIECE_IMPLIED)
+        *outcome = OUTCOME_CHECKED, site->form = "merged with a neighbouring record";
+    else
+        return false;
+    return true;
+}
+
+// Runs the row at one load base, with one of the symbol's values. False if there is no such value.
+static bool attempt(struct site *site, unsigned load, uint32_t choice, enum outcome *outcome) {
+    struct judge *judge = site->judge;
+    if (load || choice || judge->resolved) {
+        judge->load = &judge->check->image.loads[load];
+        site_start(site, judge, section_of_view(site->section), site->index);
+    }
+    site->choice = choice;
+    if (!site_choose(site, false) && (choice || !(site->row->flags & ROW_MARKER)))
+        return false;
+    judge->resolved = true;
+    judge->reading_count = 0;
+    *outcome = site->row->check ? site->row->check(site) : site_check_row(site);
+    return true;
+}
+
+// Returns at how many load bases a site is judged. A call to an undefined weak function is never
+// made, so where it would go once the image has moved does not matter.
+static unsigned loads_wanted(const struct site *site) {
+    if (!(site->section->flags & SHF_ALLOC) ||
+        (site->symbol.undefined_weak && site->row->flags & ROW_BRANCH))
+        return 1;
+    return site->judge->check->image.load_count;
+}
+
+// Explains a site that is right only at the base it was linked for.
+static enum outcome moved_explain(struct site *site) {
+    unsigned formula = site->row->formula;
+    if (site->symbol.undefined_weak && (formula & TERM_MASK) == S_PLUS_A && formula & ORIGIN_MASK)
+        return site_unchecked(site, "the psABI leaves open a relative reference to an undefined "
+                                    "weak symbol in an image that moves");
+    AUTO_FREE char *detail = site->judge->quiet ? NULL : xstrdup(site->reason);
+    site->overflow = false;
+    return site_mismatch(site, "right only at load base 0: %s (at base 0x%" PRIx64 ", %s)",
+                         site->symbol.absolute ? "an absolute value was made to move with the image"
+                                               : "the value does not move with the image",
+                         site->base, detail ? detail : "");
+}
+
+// Says whether the image gives no way to know the value, so that a difference proves nothing.
+static const char *value_is_open(const struct site *site) {
+    const struct reloc_check *check = site->judge->check;
+    if (site->symbol.undefined_weak && site->symbol.type == STT_TLS && !check->map)
+        return "the psABI leaves open the value of an undefined weak TLS symbol";
+    if (site->symbol.ifunc && !check->image.has_sections && !check->image.dynamic.p_filesz)
+        return "it refers to an IFUNC, and without section headers the IRELATIVE table cannot be "
+               "found";
+    if (site->symbol.section && section_of_view(site->symbol.section)->liveness == DEAD_DUPLICATE &&
+        site->section->flags & SHF_ALLOC)
+        return "it refers to a discarded copy of a COMDAT group, which leaves its value open";
+    return NULL;
+}
+
+// Tries every value, and repeats the attempt that tells most if none passes.
+static enum outcome choices_try(struct site *site) {
+    struct judge *judge = site->judge;
+    bool quiet = judge->quiet, made_up_first = false;
+    uint32_t best_choice = 0, choice = 0;
+    unsigned best_load = 0, load;
+    enum outcome outcome = OUTCOME_UNCHECKED;
+    for (judge->quiet = true; attempt(site, 0, choice, &outcome); choice++) {
+        unsigned wanted = loads_wanted(site);
+        for (load = 0; outcome == OUTCOME_CHECKED && ++load < wanted;)
+            attempt(site, load, choice, &outcome);
+        if (outcome == OUTCOME_CHECKED) {
+            judge->quiet = quiet;
+            if (!quiet)
+                attempt(site, 0, choice, &outcome);
+            return outcome;
+        }
+        // A distance to a made-up address means nothing to the reader; that to its PLT entry does.
+        if (load > best_load || (choice == 1 && made_up_first && !best_load)) {
+            best_choice = choice;
+            best_load = load;
+        }
+        made_up_first = site->symbol.dynamic && (site->row->formula & TERM_MASK) == S_PLUS_A &&
+                        (site->row->formula & ORIGIN_MASK || !site->movable) &&
+                        !(site->row->flags & ROW_BRANCH);
+    }
+    judge->quiet = quiet;
+    if (choice == 0)
+        return fault_give(site, FAULT_SYMBOL, site_unresolved(site));
+    attempt(site, best_load, best_choice, &outcome);
+    if (outcome != OUTCOME_MISMATCH)
+        return outcome;
+    if (value_is_open(site))
+        return site_unchecked(site, "%s", value_is_open(site));
+    if (best_load)
+        outcome = moved_explain(site);
+    return fault_give(site, site->overflow ? FAULT_OVERFLOW : FAULT_VALUE, outcome);
+}
+
+// An object that gives a final address has not been resolved by anyone.
+static bool holds_final_address(const struct site *site) {
+    const struct image *image = &site->judge->check->image;
+    if (!site->symbol.absolute || site->row->flags & ROW_MARKER ||
+        !(site->section->flags & SHF_ALLOC))
+        return false;
+    uint64_t address = word_wrap(site->arch, site->S + site->A);
+    uint64_t bias = site->row->formula & ORIGIN_MASK ? sizeof(uint64_t) : 0;
+    return (site->S && image_segment_at(image, site->S)) ||
+           (address && image_segment_at(image, address)) ||
+           (address && image_segment_at(image, word_wrap(site->arch, address + bias)) &&
+            address + bias > bias && (int64_t)address > 0);
+}
+
+// Looks again at a site whose arithmetic is right.
+static enum outcome pass_review(struct site *site) {
+    const struct section *target =
+        site->symbol.section ? section_of_view(site->symbol.section) : NULL;
+    if (target && target->misaligned && target->source == PLACED_BY_FOLDING &&
+        site->section->flags & SHF_ALLOC)
+        return fault_give(site, FAULT_PLACEMENT,
+                          site_mismatch(site,
+                                        "%s needs an alignment of %" PRIu64
+                                        ", and was folded into an identical section at 0x%" PRIx64,
+                                        target->view.name, target->view.align,
+                                        target->pieces->position));
+    if (site->judge->check->request->judge_writer && holds_final_address(site))
+        return site_unchecked(site, "its addend or absolute symbol already holds a final address, "
+                                    "which proves nothing about resolution");
+    return OUTCOME_CHECKED;
+}
+
+enum outcome site_judge(struct judge *judge, const struct section *section, uint32_t index,
+                        struct site *site) {
+    judge->load = &judge->check->image.loads[0];
+    judge->fault = FAULT_VALUE;
+    judge->resolved = false;
+    site_start(site, judge, section, index);
+    enum outcome outcome;
+    if (object_fault(site, &outcome) || place_is_lacking(site, &outcome))
+        return outcome;
+    if (judge->check->image.relocatable)
+        return site_judge_carried(site);
+    if (site->row->flags & ROW_MARKER && !site->row->check)
+        return OUTCOME_CHECKED;
+    outcome = choices_try(site);
+    if (outcome != OUTCOME_CHECKED)
+        return outcome;
+    if (site->claim_count == 0 && !(site->row->flags & ROW_MARKER))
+        site_claim(site, 0, site->row->field.size);
+    return pass_review(site);
+}

@@ -1,0 +1,264 @@
+// Which input sections are in the image, and whether they lie where sections may.
+#include "reloc/model.h"
+
+#include <inttypes.h>
+
+// Says whether the map accounts for an object's sections, if only by leaving them out.
+static bool map_covers(const struct reloc_check *check, const struct object *object) {
+    if (!check->map || check->map->section_count == 0)
+        return false;
+    return object->in_map || check->link.known || object->member;
+}
+
+// Says whether the map lists any input of an output section. mold's does not if it compressed it.
+static bool map_details(const struct reloc_check *check, const struct output *output,
+                        uint8_t *known) {
+    uint8_t *answer = &known[output - check->image.outputs];
+    for (size_t i = 0; !*answer && i < check->map->section_count; i++) {
+        const MapSection *line = &check->map->sections[i];
+        if (line->output && !strcmp(line->output, output->view.name))
+            *answer = 2;
+    }
+    *answer += !*answer;
+    return *answer == 2;
+}
+
+static enum liveness unloaded_guess(const struct reloc_check *check, struct section *section,
+                                    uint8_t *known) {
+    if (!(section->output = output_by_convention(check, section)))
+        return DEAD_OMITTED;
+    if (section->kind == SECTION_MERGED || !map_covers(check, section->object))
+        return section->object->speculative ? DEAD_OMITTED : LIVE_UNKNOWN;
+    return section->object->speculative || map_details(check, section->output, known) ? DEAD_OMITTED
+                                                                                      : LIVE;
+}
+
+static enum liveness loaded_guess(const struct reloc_check *check, const struct section *section) {
+    if (section->kind != SECTION_PLAIN || !section->view.size ||
+        !map_covers(check, section->object))
+        return LIVE_UNKNOWN;
+    // GNU ld and gold list what they discard. The others just leave it out.
+    bool lists_discarded = check->map->format == MAP_BFD || check->map->format == MAP_GOLD;
+    bool may_drop = !check->link.known || check->link.gc_sections || check->link.icf ||
+                    check->link.script || section->group || check->partial;
+    if (!section->object->in_map && (section->object->member || may_drop))
+        return DEAD_OMITTED;
+    return may_drop && !lists_discarded ? DEAD_OMITTED : LIVE;
+}
+
+// Notes the sections that define a global which the image's symbol table lacks.
+static void nameless_note(const struct reloc_check *check) {
+    for (const struct global *global = check->globals; global; global = global->hh.next) {
+        struct section *section =
+            global->kept ? object_section_of(global->kept->object, global->kept->symbol) : NULL;
+        if (section && !section->piece_count && !global->in_image && !global->repeated)
+            section->nameless = true;
+    }
+}
+
+// Says whether an object of which some is in the image has lost a section that nothing needs.
+static bool object_was_collected(const struct object *object) {
+    bool placed = false, lost = false;
+    for (uint32_t i = 1; i < object->section_count; i++) {
+        const struct section *section = &object->sections[i];
+        placed |= section->piece_count > 0;
+        lost |= section->kind == SECTION_PLAIN && section_is_allocated(section) &&
+                section->view.size && !section->referenced &&
+                (section->liveness == DEAD_OMITTED || section->nameless);
+    }
+    return placed && lost;
+}
+
+void liveness_guess(struct reloc_check *check) {
+    uint8_t *known = xcalloc(check->image.output_count, 1);
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            struct section *section = &check->objects[i]->sections[j];
+            if (section->kind == SECTION_IGNORED || section->liveness != LIVE_UNKNOWN)
+                continue;
+            section->liveness = section_is_allocated(section)
+                                    ? loaded_guess(check, section)
+                                    : unloaded_guess(check, section, known);
+        }
+    free(known);
+    if (check->image.symbol_count)
+        nameless_note(check);
+    liveness_spread(check);
+    check->collected = check->link.gc_sections || check->link.script;
+    for (size_t i = 0; !check->link.known && !check->collected && i < check->object_count; i++)
+        check->collected = object_was_collected(check->objects[i]);
+}
+
+// Marks a section's targets, and adds those whose own targets are still to be marked to the list.
+static void targets_mark(const struct reloc_check *check, const struct section *section,
+                         struct section ***pending, size_t *count, size_t *room) {
+    for (uint32_t i = 0; i < section->view.rel_count; i++) {
+        uint64_t offset;
+        struct section *target =
+            section_referenced(check, section->object, section->view.rels[i].symbol, &offset);
+        if (!target || target->referenced || target->liveness == DEAD_DUPLICATE)
+            continue;
+        target->referenced = true;
+        if (target->liveness == LIVE_UNKNOWN && target->kind != SECTION_IGNORED)
+            target->liveness = LIVE;
+        if (target->spread || target->kind != SECTION_PLAIN || !section_is_allocated(target))
+            continue;
+        target->spread = true;
+        if (*count == *room)
+            *pending = xrealloc(*pending, (*room = 2 * *room + 64) * sizeof **pending);
+        (*pending)[(*count)++] = target;
+    }
+}
+
+void liveness_spread(struct reloc_check *check) {
+    struct section **pending = NULL;
+    size_t count = 0, room = 0;
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            struct section *section = &check->objects[i]->sections[j];
+            if (section->spread || section->liveness != LIVE || section->kind != SECTION_PLAIN ||
+                !section_is_allocated(section))
+                continue;
+            section->spread = true;
+            targets_mark(check, section, &pending, &count, &room);
+            while (count) {
+                const struct section *next = pending[--count];
+                targets_mark(check, next, &pending, &count, &room);
+            }
+        }
+    free(pending);
+}
+
+static bool object_has_live_section(const struct object *object) {
+    for (uint32_t i = 1; i < object->section_count; i++)
+        if (object->sections[i].liveness == LIVE && section_is_allocated(&object->sections[i]))
+            return true;
+    return false;
+}
+
+// Decides about a section that nothing has placed and nothing live refers to.
+static bool undecided_is_live(const struct reloc_check *check, const struct section *section,
+                              bool object_lives) {
+    if (section->object->speculative || (!section->view.size && !section->view.rel_count))
+        return false;
+    if (section->kind == SECTION_FRAMES)
+        return true;
+    if (section->link) {
+        const struct section *described = &section->object->sections[section->link];
+        return described->liveness == LIVE && described->source != PLACED_BY_FOLDING;
+    }
+    if (!section_is_allocated(section))
+        return object_lives || !check->collected || section->kind == SECTION_MERGED;
+    if (section->kind == SECTION_MERGED)
+        return !check->collected;
+    // An object that was named, and of which nothing was found, may never have been linked.
+    return !check->collected || (!object_lives && !check->link.known && !section->object->member);
+}
+
+void liveness_settle(struct reloc_check *check) {
+    for (size_t i = 0; i < check->object_count; i++) {
+        struct object *object = check->objects[i];
+        bool object_lives = object_has_live_section(object);
+        for (int linked = 0; linked < 2; linked++)
+            for (uint32_t j = 1; j < object->section_count; j++) {
+                struct section *section = &object->sections[j];
+                if (section->liveness == LIVE_UNKNOWN && section->kind != SECTION_IGNORED &&
+                    (section->link != 0) == linked)
+                    section->liveness =
+                        undecided_is_live(check, section, object_lives) ? LIVE : DEAD_OMITTED;
+            }
+        for (uint32_t j = 1; j < object->section_count; j++) {
+            struct section *section = &object->sections[j];
+            if (section->liveness != LIVE || section->kind == SECTION_IGNORED)
+                continue;
+            if (section->piece_count && !section->output)
+                section->output = image_output_at(&check->image, section->pieces->position);
+            if (!section->view.size && !section->view.rel_count)
+                continue;
+            section->id = check->section_count;
+            *ARRAY_PUSH(check->sections, check->section_count) = section;
+        }
+    }
+}
+
+static void alignment_verify(struct reloc_check *check, struct section *section) {
+    const struct piece *first = section->pieces;
+    uint64_t address = first->position - section_origin(check, section),
+             align = section->view.align;
+    if (first->state != PIECE_KEPT || !section_is_allocated(section) || address % align == 0 ||
+        (section->piece_count > 1 && !section->shrunk && section->source != PLACED_EXPLICITLY))
+        return;
+    bool folded = section->source == PLACED_BY_FOLDING;
+    if (check->link.script && !folded) {
+        remark_gap(check, section,
+                   "a section is less aligned than it asks, which SUBALIGN in the linker script "
+                   "may allow");
+        return;
+    }
+    section->misaligned = true;
+    if (!folded || !section->referenced)
+        remark_fault(check, section, 0, FAULT_PLACEMENT, "",
+                     "the section needs an alignment of %" PRIu64 ", and is at 0x%" PRIx64, align,
+                     address);
+}
+
+// Says whether the image has room for a piece: in the file, unless the section has no contents.
+static bool piece_is_inside(const struct reloc_check *check, const struct section *section,
+                            const struct piece *piece) {
+    const struct image *image = &check->image;
+    if (piece->state != PIECE_KEPT || piece->size == 0)
+        return true;
+    if (!position_is_address(piece->position)) {
+        const struct output *output = image_output_at(image, piece->position);
+        return output &&
+               span_fits(piece->position - output->position, piece->size, output->view.size);
+    }
+    if (section->view.flags & SHF_TLS && (image->tls.p_memsz || !section->view.bytes))
+        return span_fits(piece->position - image->tls.p_vaddr, piece->size, image->tls.p_memsz);
+    for (uint64_t at = piece->position, left = piece->size;;) {
+        const struct segment *segment = image_segment_at(image, at);
+        uint64_t room = segment ? segment->address + segment->memory_size - at : 0;
+        if (!segment || left <= room)
+            return segment;
+        at += room;
+        left -= room;
+    }
+}
+
+static void extent_verify(struct reloc_check *check, struct section *section) {
+    for (uint32_t i = 0; i < section->piece_count && !section->absent; i++) {
+        const struct piece *piece = &section->pieces[i];
+        if (piece_is_inside(check, section, piece))
+            continue;
+        section->absent = true;
+        remark_fault(check, section, piece->offset, FAULT_PLACEMENT, "",
+                     "the image does not hold these 0x%" PRIx64 " bytes at 0x%" PRIx64 " (%s)",
+                     piece->size, piece->position - section_origin(check, section),
+                     placement_source_name(section->source));
+    }
+    const struct segment *segment = image_segment_at(&check->image, section->pieces->position);
+    if (segment && section->view.flags & SHF_EXECINSTR && !(segment->flags & PF_X) &&
+        section->pieces->state == PIECE_KEPT && !check->link.script)
+        remark_fault(check, section, 0, FAULT_PLACEMENT, "",
+                     "the section holds code, and its segment is not executable");
+}
+
+void placement_verify(struct reloc_check *check) {
+    for (size_t i = 0; i < check->section_count; i++) {
+        struct section *section = check->sections[i];
+        if (section->kind != SECTION_PLAIN || !section->piece_count || !section->view.size)
+            continue;
+        alignment_verify(check, section);
+        extent_verify(check, section);
+    }
+    extents_update(check);
+    for (size_t i = 1, furthest = 0; i < check->extent_count; i++) {
+        const struct extent *extent = &check->extents[i], *other = &check->extents[furthest];
+        if (extent->start < other->end)
+            remark_fault(check, extent->section, 0, FAULT_PLACEMENT, "",
+                         "the section overlaps %s of %s", other->section->view.name,
+                         other->section->object->name);
+        if (extent->end > other->end)
+            furthest = i;
+    }
+}

@@ -1,0 +1,346 @@
+// A model of the dynamic loader: applies the dynamic relocations to private copies of the image,
+// one for each load base. What only a real loader knows gets a made-up value, chosen far from the
+// image and from the other made-up values, so that nothing but the right relocation yields it.
+#include "reloc/image.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+// The made-up values, for 32-bit and 64-bit targets.
+static const struct made_up {
+    uint64_t base;       // the second load base
+    uint64_t imports;    // the address of dynamic symbol 0
+    uint64_t stride;     // from one import to the next
+    uint64_t ifuncs;     // the result of a resolver at address 0
+    uint64_t reserved;   // what the loader keeps in the GOT's reserved entries
+    uint64_t descriptor; // the function of a TLS descriptor
+} made_up[] = {
+    {0x50000000, 0xa0000000, 0x1010, 0xe0000000, 0x9f000000, 0x9f100000},
+    {0x5a5a50000000, 0x6b0000000000, 0x1000010, 0x7c0000000000, 0x6a0000000000, 0x6a0000100000},
+};
+
+enum {
+    EXECUTABLE_MODULE = 1,       // fixed by the TLS ABI
+    SHARED_MODULE = 0x1d000001,  // made up, like the rest
+    IMPORT_MODULES = 0x1e000000, // + the symbol's index
+    SHARED_BLOCK = 0x11000000,   // from the thread pointer
+    IMPORT_TPRELS = 0x20000000,  // + index * TLS_STRIDE
+    IMPORT_DTPRELS = 0x60000000, // likewise
+    TLS_STRIDE = 0x1010,
+};
+
+static const struct made_up *made_up_for(const struct image *image) {
+    return &made_up[image->arch->word == 8];
+}
+
+bool loader_preempts(const struct image *image, uint32_t index) {
+    const struct symbol *symbol = &image->exports[index].symbol;
+    if (symbol->bind == STB_LOCAL)
+        return false;
+    if (symbol->section == SYMBOL_UNDEFINED)
+        return true;
+    return image->shared && !image->symbolic && symbol->visibility == STV_DEFAULT;
+}
+
+struct binding loader_import(const struct image *image, uint32_t index) {
+    const struct made_up *values = made_up_for(image);
+    return (struct binding){
+        .address = word_wrap(image->arch, values->imports + index * values->stride),
+        .tprel = IMPORT_TPRELS + (uint64_t)index * TLS_STRIDE,
+        .dtprel = IMPORT_DTPRELS + (uint64_t)index * TLS_STRIDE,
+        .module = IMPORT_MODULES + index,
+    };
+}
+
+struct binding loader_own(const struct image *image, const struct load *load, uint64_t address) {
+    uint64_t offset = address - image->tls.p_vaddr;
+    return (struct binding){
+        .address = word_wrap(image->arch, load->base + address),
+        .tprel = load->tls_block + offset,
+        .dtprel = offset - image->arch->tls_dtv_offset,
+        .module = load->module,
+    };
+}
+
+uint64_t loader_ifunc(const struct image *image, uint64_t resolver) {
+    return word_wrap(image->arch, made_up_for(image)->ifuncs + 4 * resolver);
+}
+
+uint64_t loader_descriptor(const struct image *image) {
+    return made_up_for(image)->descriptor;
+}
+
+const struct fixup *loader_fixup_from(const struct image *image, uint64_t address) {
+    size_t low = 0, high = image->fixup_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (image->fixups[middle].rel.offset < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < image->fixup_count ? &image->fixups[low] : NULL;
+}
+
+// Returns how many bytes a dynamic relocation writes.
+static size_t fixup_size(const struct arch *arch, const struct row *row) {
+    if (!row || row->dynamic <= DYNAMIC_NONE || row->dynamic == DYNAMIC_COPY)
+        return 0;
+    if (row->dynamic < DYNAMIC_RELATIVE)
+        return row->field.size;
+    return row->dynamic == DYNAMIC_TLSDESC ? 2 * arch->word : arch->word;
+}
+
+// Returns the addend that a REL or RELR entry keeps in its place.
+static int64_t addend_in_place(const struct image *image, const struct fixup *fixup) {
+    const struct arch *arch = image->arch;
+    size_t size = fixup_size(arch, fixup->row);
+    const uint8_t *place = size ? image_bytes(image, NULL, fixup->rel.offset, size) : NULL;
+    if (!place)
+        return 0;
+    enum dynamic_kind kind = fixup->row->dynamic;
+    if (kind == DYNAMIC_GLOB_DAT || kind == DYNAMIC_JUMP_SLOT || kind == DYNAMIC_DTPMOD)
+        return 0;
+    if (kind < DYNAMIC_RELATIVE)
+        return field_decode(&fixup->row->field, le_read(place, size));
+    if (kind == DYNAMIC_TLSDESC) // with a symbol, the word holds what lazy binding needs instead
+        return arch->machine == EM_ARM && fixup->rel.symbol
+                   ? 0
+                   : (int64_t)le_read(place + arch->tlsdesc_addend * arch->word, arch->word);
+    return (int64_t)le_read(place, size);
+}
+
+static bool table_outside(const struct image *image) {
+    return error_set("%s is truncated or malformed: its dynamic relocations lie outside the loaded "
+                     "image; build it again",
+                     image->path);
+}
+
+static bool table_read(struct image *image, uint64_t address, uint64_t size, bool has_addend,
+                       bool is_plt) {
+    size_t word = image->arch->word, entry = (has_addend ? 3 : 2) * word;
+    const uint8_t *table = image_bytes(image, NULL, address, size);
+    uint64_t file_offset = 0;
+    if (size && (!table || !image_file_offset(image, address, &file_offset)))
+        return table_outside(image);
+    for (uint64_t at = 0; span_fits(at, entry, size); at += entry) {
+        // The main table may take in the PLT's, and the loader then applies those entries once.
+        if (!is_plt && address + at - image->tags[DT_JMPREL] < image->tags[DT_PLTRELSZ])
+            continue;
+        uint64_t info = le_read(table + at + word, word);
+        struct fixup *fixup = ARRAY_PUSH(image->fixups, image->fixup_count);
+        fixup->rel.offset = le_read(table + at, word);
+        fixup->rel.type = word == 8 ? (uint32_t)info : (uint8_t)info;
+        fixup->rel.symbol = info >> (word == 8 ? 32 : 8);
+        if (fixup->rel.symbol && fixup->rel.symbol >= image->export_count)
+            return error_set("%s is truncated or malformed: a dynamic relocation names symbol %u, "
+                             "which is absent; build it again",
+                             image->path, fixup->rel.symbol);
+        fixup->row = arch_row(image->arch, fixup->rel.type);
+        fixup->plt_index = is_plt ? at / entry : UINT32_MAX;
+        fixup->addend_at = has_addend ? file_offset + at + 2 * word : 0;
+        fixup->rel.addend = has_addend ? sign_extend(le_read(table + at + 2 * word, word), 8 * word)
+                                       : addend_in_place(image, fixup);
+    }
+    return true;
+}
+
+static void relr_add(struct image *image, uint64_t address) {
+    static const struct row relative = {.name = "RELR", .dynamic = DYNAMIC_RELATIVE};
+    struct fixup *fixup = ARRAY_PUSH(image->fixups, image->fixup_count);
+    *fixup = (struct fixup){.rel.offset = address, .row = &relative, .plt_index = UINT32_MAX};
+    fixup->rel.addend = addend_in_place(image, fixup);
+}
+
+// An even RELR entry is an address. An odd one is a bitmap of the words that follow the last.
+static bool relr_read(struct image *image, uint64_t address, uint64_t size) {
+    size_t word = image->arch->word;
+    const uint8_t *table = image_bytes(image, NULL, address, size);
+    if (size && !table)
+        return table_outside(image);
+    uint64_t next = 0;
+    for (uint64_t at = 0; span_fits(at, word, size); at += word) {
+        uint64_t entry = le_read(table + at, word);
+        if (!(entry & 1)) {
+            relr_add(image, entry);
+            next = entry + word;
+            continue;
+        }
+        for (unsigned bit = 1; bit < 8 * word; bit++, next += word)
+            if (entry >> bit & 1)
+                relr_add(image, next);
+    }
+    return true;
+}
+
+static bool fixups_read(struct image *image) {
+    const uint64_t *tags = image->tags;
+    if (image->dynamic.p_filesz)
+        return relr_read(image, tags[DT_RELR], tags[DT_RELRSZ]) &&
+               table_read(image, tags[DT_RELA], tags[DT_RELASZ], true, false) &&
+               table_read(image, tags[DT_REL], tags[DT_RELSZ], false, false) &&
+               table_read(image, tags[DT_JMPREL], tags[DT_PLTRELSZ], tags[DT_PLTREL] == DT_RELA,
+                          true);
+    // A static program's start-up code applies its IRELATIVE entries itself.
+    for (size_t i = 0; i < image->output_count; i++) {
+        const struct output *output = &image->outputs[i];
+        if (!output->origin && (output->type == SHT_RELA || output->type == SHT_REL) &&
+            !table_read(image, output->position, output->view.size, output->type == SHT_RELA, true))
+            return false;
+    }
+    return true;
+}
+
+static struct binding symbol_bind(const struct image *image, const struct load *load,
+                                  uint32_t index) {
+    if (index == 0) { // the start of this module's TLS block, or the address zero
+        struct binding none = loader_own(image, load, image->tls.p_vaddr);
+        none.address = 0;
+        return none;
+    }
+    if (loader_preempts(image, index))
+        return loader_import(image, index);
+    const struct symbol *symbol = &image->exports[index].symbol;
+    uint64_t address = symbol->value + (symbol->type == STT_TLS ? image->tls.p_vaddr : 0);
+    struct binding binding = loader_own(image, load, address);
+    if (symbol->type == STT_GNU_IFUNC)
+        binding.address = loader_ifunc(image, address);
+    else if (symbol->section == SYMBOL_ABSOLUTE || symbol->section == SYMBOL_UNDEFINED)
+        binding.address = address;
+    return binding;
+}
+
+static uint64_t fixup_value(const struct image *image, const struct load *load,
+                            const struct fixup *fixup) {
+    struct binding S = symbol_bind(image, load, fixup->rel.symbol);
+    uint64_t A = fixup->rel.addend;
+    switch (fixup->row->dynamic) {
+    case DYNAMIC_PC_RELATIVE:
+        return S.address + A - (load->base + fixup->rel.offset);
+    case DYNAMIC_SIZE:
+        return (fixup->rel.symbol ? image->exports[fixup->rel.symbol].symbol.size : 0) + A;
+    case DYNAMIC_RELATIVE:
+        return load->base + A;
+    case DYNAMIC_IRELATIVE:
+        return loader_ifunc(image, word_wrap(image->arch, A));
+    case DYNAMIC_DTPMOD:
+        return S.module;
+    case DYNAMIC_DTPREL:
+        return S.dtprel + A;
+    case DYNAMIC_TPREL:
+    case DYNAMIC_TLSDESC:
+        return S.tprel + A;
+    case DYNAMIC_TPREL_NEGATED:
+        return A - S.tprel;
+    default:
+        return S.address + A;
+    }
+}
+
+// Returns where a load keeps `size` bytes at an address, or NULL if the file does not hold them.
+static uint8_t *place_of(const struct image *image, const struct load *load, uint64_t address,
+                         size_t size) {
+    uint64_t offset;
+    if (!position_is_address(address) || !image_bytes(image, NULL, address, size) ||
+        !image_file_offset(image, address, &offset))
+        return NULL;
+    return (uint8_t *)load->bytes + offset;
+}
+
+static void fixup_apply(const struct image *image, const struct load *load,
+                        const struct fixup *fixup) {
+    size_t word = image->arch->word, size = fixup_size(image->arch, fixup->row);
+    uint8_t *place = size ? place_of(image, load, fixup->rel.offset, size) : NULL;
+    if (!place)
+        return;
+    struct fixup again;
+    if (!fixup->addend_at && fixup > image->fixups && fixup[-1].rel.offset == fixup->rel.offset &&
+        size == word) { // a repeated entry takes the first one's result as its addend
+        again = *fixup;
+        again.rel.addend = (int64_t)le_read(place, size);
+        fixup = &again;
+    }
+    uint64_t value = fixup_value(image, load, fixup);
+    if (fixup->row->dynamic == DYNAMIC_TLSDESC) {
+        le_write(place, word, loader_descriptor(image));
+        le_write(place + word, word, value);
+    } else if (fixup->row->dynamic < DYNAMIC_RELATIVE) {
+        le_write(place, size, field_encode(&fixup->row->field, le_read(place, size), value));
+    } else {
+        le_write(place, size, value);
+    }
+}
+
+// The loader overwrites the words that lazy binding reserves, so they never yield the file's zero.
+static void reserved_fill(const struct image *image, const struct load *load) {
+    size_t word = image->arch->word;
+    if (!image->tags[DT_PLTGOT] || !image->tags[DT_PLTRELSZ] || image->binds_now)
+        return;
+    uint64_t first = image->tags[DT_PLTGOT] + (image->arch->machine == EM_RISCV ? 0 : word);
+    uint8_t *place = place_of(image, load, first, 2 * word);
+    for (size_t i = 0; place && i < 2; i++)
+        le_write(place + i * word, word, made_up_for(image)->reserved);
+}
+
+// Returns where an executable's TLS block starts, from the thread pointer. The block keeps its
+// address's remainder modulo the alignment.
+static uint64_t executable_block(const struct image *image) {
+    const GElf_Phdr *tls = &image->tls;
+    uint64_t align = tls->p_align ? tls->p_align : 1, control = image->arch->tls_tcb_size;
+    if (image->arch->tls_below_tp)
+        return tls->p_vaddr - align_up(tls->p_vaddr + tls->p_memsz, align);
+    return control + ((tls->p_vaddr - control) & (align - 1));
+}
+
+static bool load_make(struct image *image, struct load *load, bool moved) {
+    load->base = moved ? made_up_for(image)->base : 0;
+    load->module = image->shared ? SHARED_MODULE + moved : EXECUTABLE_MODULE;
+    load->tls_block =
+        image->shared ? SHARED_BLOCK * (1 + (uint64_t)moved) : executable_block(image);
+    load->bytes = image->file.data;
+    if (image->fixup_count == 0)
+        return true;
+    int fd = open(image->path, O_RDONLY | O_CLOEXEC);
+    void *copy = mmap(NULL, image->file.size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+    int cause = errno;
+    if (fd >= 0)
+        close(fd);
+    if (copy == MAP_FAILED)
+        return error_set("cannot map %s: %s", image->path, strerror(cause));
+    load->bytes = copy;
+    reserved_fill(image, load);
+    for (size_t i = 0; i < image->fixup_count; i++)
+        fixup_apply(image, load, &image->fixups[i]);
+    return true;
+}
+
+static int fixup_order(const void *a, const void *b) {
+    const struct fixup *x = a, *y = b;
+    return x->rel.offset != y->rel.offset ? number_order(x->rel.offset, y->rel.offset)
+                                          : number_order(x->addend_at, y->addend_at);
+}
+
+bool loader_run(struct image *image) {
+    if (!image->relocatable && !fixups_read(image))
+        return false;
+    if (image->fixup_count)
+        qsort(image->fixups, image->fixup_count, sizeof *image->fixups, fixup_order);
+    image->load_count = image->movable ? 2 : 1;
+    for (unsigned i = 0; i < image->load_count; i++)
+        if (!load_make(image, &image->loads[i], i == 1))
+            return false;
+    return true;
+}
+
+void loader_free(struct image *image) {
+    for (unsigned i = 0; i < image->load_count; i++)
+        if (image->loads[i].bytes && image->loads[i].bytes != image->file.data)
+            munmap((void *)image->loads[i].bytes, image->file.size);
+    free(image->fixups);
+}

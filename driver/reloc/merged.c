@@ -1,0 +1,404 @@
+// Merged strings and constants. The linker may put each piece anywhere, once, or as the tail of a
+// longer string, so every copy of its content in the image is a candidate. Where there are several,
+// the references to the piece must all agree on one.
+#include "reloc/judge.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+enum {
+    COPIES_MOST = 1 << 20,
+    FILTER_BITS_A_CONTENT = 16,
+    CONTENTS_A_BLOCK = 1024
+};
+
+// What one or more pieces hold.
+struct content {
+    uint64_t *copies;  // its positions in the image
+    size_t count;      // how many
+    uint64_t likely;   // the copy to try first
+    UT_hash_handle hh; // by the bytes
+};
+
+// The contents of one shape that are looked for in one place.
+struct pool {
+    struct output *output;    // NULL for anywhere that is loaded
+    uint32_t entry_size;      // of a character or a constant
+    bool strings;             // or else constants
+    uint64_t step;            // the least alignment of its constants
+    uint64_t longest;         // piece
+    struct content *contents; // a table
+    struct content *spare;    // the next unused one of the current block
+    struct pool *next;        // another
+};
+
+// A hash that grows from the end, so that each suffix of a string costs one step.
+static uint32_t hash_prepend(uint32_t hash, const uint8_t *bytes, size_t size) {
+    while (size--)
+        hash = (hash + bytes[size] + 1) * 0x9e3779b1u;
+    return hash;
+}
+
+static uint32_t hash_finish(uint32_t hash) {
+    return hash ^ hash >> 15;
+}
+
+static bool entry_is_zero(const uint8_t *bytes, size_t size) {
+    return !bytes[0] && !memcmp(bytes, bytes + 1, size - 1);
+}
+
+// Splits a section into pieces. Until they are found, each one's position holds its hash.
+static void section_split(struct reloc_check *check, size_t index, void *context) {
+    (void)context;
+    struct section *section = check->sections[index];
+    const struct section_view *view = &section->view;
+    uint64_t entry = section->entry_size;
+    for (uint64_t start = 0, end; section->kind == SECTION_MERGED && start < view->size;
+         start = end) {
+        end = start + entry;
+        if (view->flags & SHF_STRINGS && entry == 1)
+            end += strlen((const char *)view->bytes + start);
+        while (view->flags & SHF_STRINGS && end < view->size &&
+               !entry_is_zero(view->bytes + end - entry, entry))
+            end += entry;
+        uint32_t hash = hash_finish(hash_prepend(0, view->bytes + start, end - start));
+        section_add_piece(section, (struct piece){start, end - start, hash, PIECE_MISSING});
+    }
+}
+
+static struct pool *pool_for(struct reloc_check *check, const struct section *section) {
+    struct output *output =
+        section_is_allocated(section) && !check->image.relocatable ? NULL : section->output;
+    bool strings = section->view.flags & SHF_STRINGS;
+    struct pool *pool = check->pools;
+    while (pool && (pool->output != output || pool->entry_size != section->entry_size ||
+                    pool->strings != strings))
+        pool = pool->next;
+    if (!pool) {
+        pool = check_keep(check, xmalloc(sizeof *pool));
+        *pool = (struct pool){output, section->entry_size, strings, section->entry_size,
+                              .next = check->pools};
+        check->pools = pool;
+    }
+    while (!strings && pool->step > 1 &&
+           (pool->step > section->view.align || pool->step & (pool->step - 1)))
+        pool->step = pool->step & (pool->step - 1) ? pool->step & -pool->step : pool->step / 2;
+    return pool;
+}
+
+static void section_intern(struct reloc_check *check, struct section *section) {
+    struct pool *pool = pool_for(check, section);
+    struct content **contents = xmalloc(section->piece_count * sizeof *contents);
+    section_extras(section)->content = contents;
+    for (uint32_t i = 0; i < section->piece_count; i++) {
+        const struct piece *piece = &section->pieces[i];
+        const uint8_t *bytes = section->view.bytes + piece->offset;
+        unsigned hash = piece->position;
+        HASH_FIND_BYHASHVALUE(hh, pool->contents, bytes, piece->size, hash, contents[i]);
+        if (contents[i])
+            continue;
+        if (HASH_COUNT(pool->contents) % CONTENTS_A_BLOCK == 0)
+            pool->spare = check_keep(check, xcalloc(CONTENTS_A_BLOCK, sizeof *pool->spare));
+        struct content *content = contents[i] = pool->spare++;
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, pool->contents, bytes, piece->size, hash, content);
+        pool->longest = piece->size > pool->longest ? piece->size : pool->longest;
+    }
+}
+
+// A search of the image for one pool's contents.
+struct search {
+    struct pool *pool; // what is looked for
+    uint8_t *filter;   // a bit for each hash, which spares most places a look in the table
+    uint32_t mask;     // one less than its number of bits
+};
+
+static void copy_note(const struct search *search, const uint8_t *bytes, size_t size, unsigned hash,
+                      uint64_t position, bool whole) {
+    uint32_t bit = hash & search->mask;
+    if (!(search->filter[bit / 8] >> bit % 8 & 1))
+        return;
+    struct content *content;
+    HASH_FIND_BYHASHVALUE(hh, search->pool->contents, bytes, size, hash, content);
+    if (!content || content->count == COPIES_MOST)
+        return;
+    *ARRAY_PUSH(content->copies, content->count) = position;
+    if (whole || content->count == 1)
+        content->likely = position;
+}
+
+static void strings_search(const struct search *search, const uint8_t *bytes, uint64_t start,
+                           uint64_t size) {
+    uint64_t entry = search->pool->entry_size, end = 0;
+    uint64_t skew = (start + size) % (entry & -entry);
+    uint32_t hash = 0;
+    for (uint64_t at = size >= skew ? size - skew : 0; at >= entry;) {
+        at -= entry;
+        if (entry == 1 ? !bytes[at] : entry_is_zero(bytes + at, entry)) {
+            end = at + entry;
+            hash = 0;
+        }
+        if (!end || end - at > search->pool->longest)
+            continue;
+        hash = hash_prepend(hash, bytes + at, entry);
+        copy_note(search, bytes + at, end - at, hash_finish(hash), start + at,
+                  at == 0 || !bytes[at - 1]);
+    }
+}
+
+static void constants_search(const struct search *search, const uint8_t *bytes, uint64_t start,
+                             uint64_t size) {
+    uint64_t entry = search->pool->entry_size, step = search->pool->step;
+    for (uint64_t at = align_up(start, step) - start; span_fits(at, entry, size); at += step)
+        copy_note(search, bytes + at, entry, hash_finish(hash_prepend(0, bytes + at, entry)),
+                  start + at, (start + at) % entry == 0);
+}
+
+// The free parts of the image, and which output sections the loaded pools may be in.
+struct ground {
+    struct extent *spaces; // all of them
+    size_t count;          // how many
+    bool *searched;        // for each output section
+    struct pool **pools;   // all of them
+};
+
+static void pool_search(struct reloc_check *check, size_t index, void *context) {
+    const struct ground *ground = context;
+    struct search search = {ground->pools[index], NULL, 0xff};
+    while (search.mask < UINT32_MAX / 2 &&
+           search.mask / FILTER_BITS_A_CONTENT < HASH_COUNT(search.pool->contents))
+        search.mask = 2 * search.mask + 1;
+    search.filter = xcalloc(search.mask / 8 + 1, 1);
+    for (const struct content *content = search.pool->contents; content; content = content->hh.next)
+        search.filter[(content->hh.hashv & search.mask) / 8] |= 1 << content->hh.hashv % 8;
+    for (const struct extent *space = ground->spaces; space < ground->spaces + ground->count;
+         space++) {
+        if (search.pool->output ? space->output != search.pool->output
+                                : !ground->searched[space->output - check->image.outputs])
+            continue;
+        uint64_t size = space->end - space->start;
+        const uint8_t *bytes =
+            image_bytes(&check->image, &check->image.loads[0], space->start, size);
+        if (bytes)
+            (search.pool->strings ? strings_search : constants_search)(&search, bytes, space->start,
+                                                                       size);
+    }
+    free(search.filter);
+}
+
+// Says whether an output section could hold loaded pieces. Unless a script is at work, or the names
+// are unusual, those of .rodata.* go to .rodata or .rodata.*.
+static bool output_may_hold(const struct reloc_check *check, const struct output *output,
+                            bool usual) {
+    const char *name = output->view.name;
+    if (!(output->view.flags & SHF_ALLOC) || output->type != SHT_PROGBITS)
+        return false;
+    if (usual && !check->link.script)
+        return text_starts(name, ".rodata") || text_starts(name, ".srodata") ||
+               text_starts(name, ".sdata");
+    return !text_starts(name, ".got") && !text_starts(name, ".plt") &&
+           !text_starts(name, ".eh_frame");
+}
+
+static void pools_search(struct reloc_check *check, bool usual) {
+    const struct image *image = &check->image;
+    struct ground ground = {.searched = xcalloc(image->output_count, sizeof *ground.searched)};
+    bool any = false;
+    for (size_t i = 0; i < image->output_count; i++)
+        any |= output_may_hold(check, &image->outputs[i], usual);
+    for (size_t i = 0; i < image->output_count; i++)
+        ground.searched[i] = output_may_hold(check, &image->outputs[i], usual && any);
+    size_t count = 0;
+    for (struct pool *pool = check->pools; pool; pool = pool->next)
+        *ARRAY_PUSH(ground.pools, count) = pool;
+    ground.spaces = spaces_list(check, &ground.count);
+    parallel_for(check, count, pool_search, &ground);
+    free(ground.spaces);
+    free(ground.searched);
+    free(ground.pools);
+}
+
+// Gives each piece its likeliest copy. A missing one is a finding here if the link had to keep it,
+// and otherwise at the relocations that refer to it.
+static void section_locate(struct reloc_check *check, size_t index, void *context) {
+    (void)context;
+    struct section *section = check->sections[index];
+    if (section->kind != SECTION_MERGED)
+        return;
+    const struct piece *missing = NULL;
+    uint64_t found = 0;
+    for (uint32_t i = 0; i < section->piece_count; i++) {
+        struct piece *piece = &section->pieces[i];
+        const struct content *content = section->extras->content[i];
+        piece->position = content->likely;
+        piece->state = content->count ? PIECE_KEPT : PIECE_MISSING;
+        found += content->count ? piece->size : 0;
+        if (!content->count && !missing &&
+            !entry_is_zero(section->view.bytes + piece->offset, piece->size))
+            missing = piece;
+    }
+    if (!found && !check->map && !check->link.known) {
+        section_unplace(section);
+        return;
+    }
+    section->source = PLACED_BY_CONTENT;
+    __atomic_fetch_add(&check->result.bytes_compared, found, __ATOMIC_RELAXED);
+    bool keeps_all =
+        check->link.known ? !check->collected : check->map && check->map->format == MAP_BFD;
+    if (missing && keeps_all && !section->object->speculative && !check->partial)
+        remark_fault(check, section, missing->offset, FAULT_BYTES, "",
+                     "the image does not hold this merged %s",
+                     section->view.flags & SHF_STRINGS ? "string" : "constant");
+}
+
+void merged_find(struct reloc_check *check) {
+    parallel_for(check, check->section_count, section_split, NULL);
+    bool usual = check->map != NULL;
+    for (size_t i = 0; i < check->section_count; i++) {
+        struct section *section = check->sections[i];
+        if (section->kind != SECTION_MERGED)
+            continue;
+        section_intern(check, section);
+        const char *name = section->view.name;
+        usual &= !section_is_allocated(section) || text_starts(name, ".rodata") ||
+                 text_starts(name, ".srodata");
+    }
+    pools_search(check, usual && check->link.known);
+    parallel_for(check, check->section_count, section_locate, NULL);
+}
+
+bool merged_copy(const struct section *section, const struct piece *piece, size_t copy,
+                 uint64_t *position) {
+    const struct content *content = section->extras->content[piece - section->pieces];
+    if (copy >= content->count || content->count == 1)
+        return false;
+    *position = content->copies[copy];
+    return true;
+}
+
+void merged_free(struct reloc_check *check) {
+    for (struct pool *pool = check->pools; pool; pool = pool->next) {
+        for (struct content *content = pool->contents; content; content = content->hh.next)
+            free(content->copies);
+        HASH_CLEAR(hh, pool->contents);
+    }
+}
+
+// A relocation that selects a piece.
+struct reference {
+    struct section *section; // the one that it is in
+    uint32_t index;          // its place there
+    struct section *target;  // the merged section
+};
+
+// The references to one piece.
+struct ballot {
+    const struct reference *references; // all those of the object
+    const struct index_entry *votes;    // the positions are indexes into `references`
+    size_t count;                       // how many votes
+};
+
+// Counts the references that are wrong for the piece's present position, up to `limit`.
+static size_t ballot_count(struct reloc_check *check, const struct ballot *ballot, size_t limit) {
+    struct judge judge = {.check = check, .quiet = true};
+    struct site lead = {.section = NULL}, site;
+    size_t wrong = 0;
+    for (size_t i = 0; i < ballot->count && wrong < limit; i++) {
+        const struct reference *reference = &ballot->references[ballot->votes[i].position];
+        bool absorbed = false;
+        for (size_t j = 0; lead.section == &reference->section->view && j < lead.absorbed_count;
+             j++)
+            absorbed |= lead.absorbed[j] == reference->index;
+        if (absorbed)
+            continue;
+        wrong +=
+            site_judge(&judge, reference->section, reference->index, &site) == OUTCOME_MISMATCH;
+        if (site.absorbed_count)
+            lead = site;
+    }
+    return wrong;
+}
+
+// Returns the alignment that a piece has in its input section.
+static uint64_t piece_alignment(const struct section *section, const struct piece *piece) {
+    uint64_t mixed = piece->offset | section->view.align;
+    return section_is_allocated(section) ? mixed & -mixed : 1;
+}
+
+// Moves a piece to the copy that most of its references agree on, an aligned one if that will do.
+static void piece_settle(struct reloc_check *check, struct piece *piece,
+                         const struct ballot *ballot) {
+    struct section *section = ballot->references[ballot->votes->position].target;
+    struct content *content = section->extras->content[piece - section->pieces];
+    uint64_t align = piece_alignment(section, piece);
+    uint64_t best = piece->position = __atomic_load_n(&content->likely, __ATOMIC_RELAXED);
+    size_t least = content->count > 1 ? ballot_count(check, ballot, SIZE_MAX) : 0;
+    for (size_t i = content->count; content->count > 1 && (least || best % align) && i-- > 0;) {
+        piece->position = content->copies[i];
+        size_t to_beat = least + (best % align && piece->position % align == 0);
+        size_t wrong = ballot_count(check, ballot, to_beat);
+        if (wrong < to_beat) {
+            least = wrong;
+            best = piece->position;
+        }
+    }
+    piece->position = best;
+    if (least == 0 &&
+        (ballot->count > 1 || check->arch->machine == EM_X86_64 || !section_is_allocated(section)))
+        __atomic_store_n(&content->likely, best, __ATOMIC_RELAXED);
+    if (least == 0 && best % align && !check->link.script)
+        remark_fault(check, section, piece->offset, FAULT_PLACEMENT, "",
+                     "this merged piece needs an alignment of %" PRIu64 ", and is at 0x%" PRIx64,
+                     align, best);
+}
+
+// Returns the piece of the same object that a relocation selects, if its place is in doubt.
+static struct piece *piece_in_doubt(const struct section *section, const struct rel *rel,
+                                    struct section **target) {
+    const struct symbol *symbol = rel->symbol ? &section->object->symbols[rel->symbol] : NULL;
+    *target = symbol ? object_section_of(section->object, symbol) : NULL;
+    if (!*target || (*target)->kind != SECTION_MERGED || !rel_is_counted(section, rel))
+        return NULL;
+    struct piece *piece = piece_selected(*target, symbol->type, symbol->value, rel->addend);
+    if (!piece || piece->state != PIECE_KEPT)
+        return NULL;
+    bool several = (*target)->extras->content[piece - (*target)->pieces]->count > 1;
+    return several || piece->position % piece_alignment(*target, piece) ? piece : NULL;
+}
+
+static void object_settle(struct reloc_check *check, size_t index, void *context) {
+    (void)context;
+    struct object *object = check->objects[index];
+    bool has_merged = false;
+    for (uint32_t i = 1; i < object->section_count; i++)
+        has_merged |= object->sections[i].kind == SECTION_MERGED && object->sections[i].piece_count;
+    struct reference *references = NULL;
+    struct index votes = {0};
+    for (uint32_t i = 1; has_merged && i < object->section_count; i++) {
+        struct section *section = &object->sections[i], *target;
+        for (uint32_t j = 0; section->piece_count && j < section->view.rel_count; j++) {
+            const struct piece *piece = piece_in_doubt(section, &section->view.rels[j], &target);
+            size_t count = votes.count;
+            if (!piece)
+                continue;
+            *ARRAY_PUSH(references, count) = (struct reference){section, j, target};
+            index_add(&votes,
+                      (uint64_t)(target - object->sections) << 32 | (piece - target->pieces),
+                      votes.count);
+        }
+    }
+    index_sort(&votes);
+    for (size_t first = 0, end = 0; references && first < votes.count; first = end) {
+        uint64_t key = votes.entries[first].key;
+        while (end < votes.count && votes.entries[end].key == key)
+            end++;
+        struct ballot ballot = {references, votes.entries + first, end - first};
+        piece_settle(check, &object->sections[key >> 32].pieces[(uint32_t)key], &ballot);
+    }
+    free(votes.entries);
+    free(references);
+}
+
+void merged_settle(struct reloc_check *check) {
+    parallel_for(check, check->object_count, object_settle, NULL);
+}

@@ -1,0 +1,460 @@
+// The checker's model of one link, shared by the files of this folder. check.c lists the stages.
+#pragma once
+
+#include <pthread.h>
+
+#include "base/memory.h"
+#include "reloc/image.h"
+#include "reloc/map.h"
+#include "reloc/reloc.h"
+
+// Mixes eight bytes at a time, which on mangled names is several times faster than uthash's own.
+unsigned bytes_hash(const void *bytes, size_t size);
+#define HASH_FUNCTION(key, size, hash) ((hash) = bytes_hash(key, size))
+#include <uthash.h>
+
+// A sorted list of places, each with a number to look it up by.
+struct index {
+    struct index_entry {
+        uint64_t key;      // what is looked up
+        uint64_t position; // what is found
+    } * entries;
+    size_t count; // how many
+};
+
+// A run of input bytes that stays together. Bytes in no piece were deleted or dropped.
+struct piece {
+    uint64_t offset;   // in the input section
+    uint64_t size;     // may be 0
+    uint64_t position; // in the image, if it is kept
+    enum {
+        PIECE_KEPT,     // it is at `position`
+        PIECE_UNPLACED, // it is live, but its place is unknown: its relocations are unchecked
+        PIECE_MISSING,  // it must be in the image, and is not: its first relocation is a mismatch
+        PIECE_IMPLIED,  // the image says the same another way: its relocations are checked
+    } state;
+};
+
+enum section_kind {
+    SECTION_IGNORED, // a table that the linker consumes or builds anew
+    SECTION_PLAIN,   // copied
+    SECTION_MERGED,  // strings or constants, found by content
+    SECTION_FRAMES,  // .eh_frame, matched by record
+    SECTION_EXIDX,   // .ARM.exidx, matched by record
+};
+
+enum liveness {
+    LIVE_UNKNOWN,   // not decided yet
+    LIVE,           // in the image, placed or not
+    DEAD_OMITTED,   // collected, folded or discarded, unless something live turns out to need it
+    DEAD_DUPLICATE, // another copy of its COMDAT group was kept
+};
+
+// One input section.
+struct section {
+    struct section_view view; // first, so that a view leads back here
+    struct object *object;    // its file
+    uint8_t *owned;           // decompressed contents
+    uint32_t type;            // sh_type
+    uint32_t link;            // with SHF_LINK_ORDER, the section that it describes; else 0
+    uint32_t entry_size;      // of a merged section's characters or constants
+    uint64_t map_address;     // of unwind records, which have no one place; 0 if not given
+    uint32_t id;              // its index among the live sections
+    uint32_t shape[2];        // for finding folded sections: see place_folded.c
+    struct group *group;      // its COMDAT group, or NULL
+
+    uint8_t kind;      // enum section_kind
+    uint8_t liveness;  // enum liveness
+    uint8_t source;    // enum placement_source
+    uint8_t confirmed; // 1 << source, for other sources that agree
+    bool has_addends;  // its relocations are RELA
+    bool listed;       // a line of the map has been given to it
+    bool guessed;      // that line would fit another section too, so symbols overrule it
+    bool disputed;     // its sources disagree, which has been reported
+    bool nameless;     // the image has a symbol table, and lacks a global that this defines
+    bool referenced;   // a live, allocated section refers to it
+    bool spread;       // what it refers to has been marked
+    bool shrunk;       // its pieces came from section_shrink
+    bool misaligned;   // its address breaks its alignment
+    bool absent;       // its address is outside the image
+
+    struct piece *pieces;  // by offset; `whole` unless there are several
+    uint32_t piece_count;  // 0 while it is unplaced
+    struct piece whole;    // spares most sections an allocation
+    uint64_t map_size;     // its size in the output, or UINT64_MAX
+    struct output *output; // where it went, if that is known
+    uint8_t *outcomes;     // for each relocation: enum outcome and the RECORD_ bits
+    struct extras *extras; // NULL for most
+};
+
+// What few sections need.
+struct extras {
+    struct claim *claims;     // input bytes that placement has verified, by offset
+    size_t claim_count;       // how many
+    struct content **content; // merged: what each piece holds
+    struct section **twins;   // folded: the placed sections that it is identical to
+    size_t twin_count;        // how many
+    struct index entries;     // code: the keys are input offsets that control can arrive at
+};
+
+enum {
+    RECORD_OUTCOME = 3,   // holds the enum outcome
+    RECORD_ABSORBED = 4,  // an earlier relocation's sequence includes it
+    RECORD_UNCOUNTED = 8, // its record was dropped
+    RECORD_DOUBTED = 16,  // it differs, but an unchecked neighbour's rewrite may be why
+};
+
+// A COMDAT group of one object, or a .gnu.linkonce section.
+struct group {
+    const char *signature;              // what copies have in common
+    struct object *object;              // its file
+    const struct section_view *members; // its SHT_GROUP section, or NULL
+    struct group *kept;                 // the copy that the link kept
+    bool placed;                        // one of its sections has an address
+    UT_hash_handle hh;                  // by signature
+};
+
+// An object file or an archive member.
+struct object {
+    char *name;           // path, or archive(member)
+    const char *member;   // its name in the archive, or NULL
+    struct input *input;  // its file or archive
+    const uint8_t *bytes; // NULL for a thin archive's member, until it is read
+    size_t size;          // their length
+    Mapping thin;         // a thin archive's member, once read
+    uint64_t header;      // where its header is in the archive
+    char *error;          // why it could not be read, when a worker thread tried
+
+    bool parsed;        // the rest is filled in
+    bool loaded;        // it is part of the link
+    bool entered;       // its symbols are in the global table
+    bool in_map;        // the map names it
+    bool speculative;   // only our own archive search chose it, though there is a map
+    bool bitcode;       // LTO bitcode, or an object that holds it
+    bool entries_known; // its sections' extras->entries are filled in
+
+    struct section *sections; // by index
+    uint32_t section_count;   // how many
+    struct symbol *symbols;   // by index
+    uint32_t symbol_count;    // how many
+    struct group *groups;     // its COMDAT groups
+    size_t group_count;       // how many
+    struct mark *marks;       // its mapping symbols, sorted; NULL until asked for
+    size_t mark_count;        // how many
+};
+
+// One entry of an archive's symbol index.
+struct offer {
+    const char *name;      // a symbol
+    struct object *member; // defines it
+};
+
+// One file that the link read.
+struct input {
+    char *path;       // as it can be opened
+    const char *name; // as the request or the map spells it
+    Mapping file;     // its bytes
+    enum {
+        INPUT_OTHER,
+        INPUT_OBJECT,
+        INPUT_ARCHIVE,
+        INPUT_LIBRARY
+    } kind;
+    bool thin;              // an archive whose members are other files
+    struct object *objects; // one, or an archive's members
+    size_t object_count;    // how many
+    struct object **named;  // an archive's members, by name
+    struct offer *offers;   // an archive's symbol index
+    size_t offer_count;     // how many
+    struct image *library;  // a shared object
+};
+
+// What a symbol stands for.
+struct target {
+    enum {
+        TARGET_UNKNOWN,  // nothing gives its address: see `why`
+        TARGET_WRONG,    // the image's own definition or binding is faulty: see `why`
+        TARGET_ABSOLUTE, // the number `value`
+        TARGET_ADDRESS,  // the position `value`, which moves with the image
+        TARGET_SECTION,  // offset `value` in `section`
+        TARGET_IMPORT,   // another module supplies it
+        TARGET_WEAK,     // weak, and undefined
+    } kind;
+    uint8_t type;            // STT_
+    bool either;             // a linker's own absolute symbol, which may also be taken to move
+    bool provided;           // the linker defined it, and may bind it here though it exports it
+    uint32_t dynamic;        // its dynamic symbol, if another module may supply it; else 0
+    uint64_t value;          // with T
+    uint64_t size;           // Z
+    struct section *section; // for TARGET_SECTION
+    const char *why;         // completes a sentence that starts with the symbol's name
+};
+
+// One object's definition of a global symbol.
+struct definition {
+    struct object *object;       // the file
+    const struct symbol *symbol; // its entry there
+    struct definition *next;     // another, later in the link
+};
+
+// A name that objects share.
+struct global {
+    const char *name;              // may run on into "@@VERSION"; the key's length is in hh
+    struct definition first;       // every definition; first.object is NULL if there is none
+    struct definition *last;       // the end of that list
+    const struct definition *kept; // the one that wins
+    struct target target;          // what references get
+
+    const struct symbol *in_image;    // the image's entry of this name, preferring a non-local one
+    const struct export *in_library;  // a shared library's default definition
+    const struct input *library;      // that library
+    const MapSymbol *in_map;          // the map's line
+    const struct reloc_symbol *given; // --symbol
+    const char *expression;           // --defsym
+    struct global *wrapped;           // where undefined references go instead, under --wrap
+    uint32_t dynamic;                 // the image's dynamic symbol of this name, or 0
+    bool needed;                      // some reference is not weak
+    bool hidden;                      // some entry has a visibility other than the default
+    bool rivals;                      // another definition may rightly have won
+    bool library_rivals; // several libraries define it, and --as-needed may skip the first
+    bool assigned;       // the map shows a script assigning it
+    bool repeated;       // several of the image's local symbols have this name
+    bool bound;          // `target` is set, or being set
+    UT_hash_handle hh;   // by name
+};
+
+// Positions that a placed section takes up, or that none does.
+struct extent {
+    uint64_t start, end;     // end is exclusive
+    struct section *section; // NULL for free space
+    struct output *output;   // for free space, the output section that it is in
+};
+
+// A fault or a hole that belongs to no relocation.
+struct remark {
+    struct section *section; // or NULL
+    struct reloc_site site;  // outcome says which of the two it is
+};
+
+struct reloc_check {
+    const struct reloc_request *request; // what was asked
+    struct reloc_link link;              // the request's
+    const struct arch *arch;             // the image's target
+    struct image image;                  // the output
+    Map *map;                            // or NULL
+    unsigned jobs;                       // threads
+    pthread_mutex_t lock;                // guards remarks and whatever is made on first use
+
+    struct input **inputs;   // in link order
+    size_t input_count;      // how many
+    struct object **objects; // those in the link, in order
+    size_t object_count;     // how many
+    struct map_owners {
+        struct object **objects; // several if an archive has members of one name
+        size_t count;            // how many
+    } * map_owners;              // for each of the map's files
+    struct global *globals;      // a table by name
+    bool partial;                // the link had inputs that were not read
+    bool collected;              // the linker may have dropped unreferenced sections
+    struct section **sections;   // the live ones, in order
+    size_t section_count;        // how many
+    struct extent *extents;      // what placed sections take up, by position
+    size_t extent_count;         // how many
+    bool extents_stale;          // a section has been placed since
+    struct pool *pools;          // merged contents
+    struct extent frames;        // the image's .eh_frame, if it was found
+    struct index frames_by_code; // the position that each of its FDEs describes -> its offset
+
+    uint64_t got;          // the GOT's origin, if has_got
+    bool has_got;          // it is known
+    struct index slots[2]; // GOT words by the value that they hold, at each load base
+    struct index stubs;    // PLT entries by where they lead
+
+    struct remark *remarks;     // in no order
+    size_t remark_count;        // how many
+    size_t remarks_dropped;     // faults past RELOC_MISMATCHES_KEPT
+    void **owned;               // small allocations that last as long as the check
+    size_t owned_count;         // how many
+    struct reloc_result result; // the totals
+};
+
+// model.c
+
+// Calls work(check, index) for each index below `count`, on every core.
+void parallel_for(struct reloc_check *check, size_t count,
+                  void (*work)(struct reloc_check *check, size_t index, void *context),
+                  void *context);
+// Frees `memory` along with the check, and returns it. Thread-safe.
+void *check_keep(struct reloc_check *check, void *memory);
+// Returns a formatted string that lasts as long as the check. Thread-safe.
+const char *check_text(struct reloc_check *check, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+// Records a finding or a hole. Thread-safe.
+void remark_add(struct reloc_check *check, struct section *section, const struct reloc_site *site);
+// Records a finding at an offset of a section, which may be NULL. Thread-safe.
+void remark_fault(struct reloc_check *check, struct section *section, uint64_t offset,
+                  enum fault fault, const char *symbol, const char *format, ...)
+    __attribute__((format(printf, 6, 7)));
+// Records that something without relocations was not checked. Thread-safe.
+void remark_gap(struct reloc_check *check, struct section *section, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+// Adds a place to an index.
+void index_add(struct index *index, uint64_t key, uint64_t position);
+// Sorts an index, so that it can be searched.
+void index_sort(struct index *index);
+// Returns the place of the first entry whose key is not below `key`; `count` if there is none.
+size_t index_find(const struct index *index, uint64_t key);
+
+// archive.c, object.c, inputs.c
+
+// Says whether the bytes start like an archive.
+bool archive_is(const uint8_t *bytes, size_t size);
+// Lists an archive's members and its symbol index.
+bool archive_scan(struct reloc_check *check, struct input *input);
+// Stores the members that have a name, and returns how many there are.
+size_t archive_members_named(const struct input *input, const char *name, struct object ***members);
+// Returns the path of a thin archive's member, for the caller to free.
+char *thin_member_path(const struct object *member);
+// Says whether the bytes are LLVM bitcode.
+bool bitcode_is(const uint8_t *bytes, size_t size);
+// Reads an object's sections, symbols and relocations, unless that has been done.
+bool object_parse(const struct arch *arch, struct object *object);
+// Frees what an object owns.
+void object_free(struct object *object);
+// Returns the section that defines one of the object's symbols, or NULL.
+struct section *object_section_of(const struct object *object, const struct symbol *symbol);
+// Returns a symbol's name; for a section symbol, its section's.
+const char *object_symbol_name(const struct object *object, uint32_t index);
+// Returns the letter of the mapping symbol that governs an input offset; 0 for none.
+char section_mapping_at(struct reloc_check *check, const struct section *section, uint64_t offset);
+// Opens the request's files and the map's, and reads the objects that are known to be in the link.
+bool inputs_open(struct reloc_check *check);
+// Frees them.
+void inputs_close(struct reloc_check *check);
+
+// globals.c, bind.c, provided.c
+
+// Returns the global of that name, or NULL.
+struct global *global_find(const struct reloc_check *check, const char *name);
+// Builds the global table, loading archive members as a linker would.
+bool globals_gather(struct reloc_check *check);
+// Decides which copy of each COMDAT group and which definition of each symbol the link kept.
+void globals_choose(struct reloc_check *check);
+// Says how strongly a definition claims its name: 0 not at all, then weak, common and strong.
+unsigned definition_rank(const struct definition *definition);
+// Frees the table.
+void globals_free(struct reloc_check *check);
+// Works out every global's target, once sections have addresses.
+void globals_bind(struct reloc_check *check);
+// Returns what one of an object's own entries defines.
+struct target target_of_entry(const struct object *object, const struct symbol *symbol);
+// Returns the global that a reference through one of an object's symbols reaches, or NULL.
+struct global *global_referenced(const struct symbol *symbol);
+// Returns the section that such a reference reaches, or NULL; usable before globals_bind.
+struct section *section_referenced(const struct reloc_check *check, const struct object *object,
+                                   uint32_t symbol, uint64_t *offset);
+// Works out a symbol that linkers define. `exact` is set if the layout leaves only one right value.
+bool provided_value(const struct reloc_check *check, const char *name, uint64_t *address,
+                    bool *exact);
+// Says whether linkers define this name when a program refers to it.
+bool provided_name(const char *name);
+
+// pieces.c
+
+// Returns a section's extras, making them if need be.
+struct extras *section_extras(struct section *section);
+// Gives a section one address for all its bytes, and makes it live.
+void section_place(struct reloc_check *check, struct section *section, uint64_t position,
+                   enum placement_source source);
+// Forgets a section's pieces.
+void section_unplace(struct section *section);
+// Appends a piece, which must start at or after the end of the last.
+void section_add_piece(struct section *section, struct piece piece);
+// Returns the last piece that starts at or before an input offset; failing that, the first.
+const struct piece *section_piece_at(const struct section *section, uint64_t offset);
+// Returns the position of an input offset in a placed section. A deleted byte has the next one's.
+uint64_t section_position(const struct section *section, uint64_t offset);
+// Says whether the section has an address for an input offset.
+bool section_has_position(const struct section *section, uint64_t offset);
+// Returns what is subtracted from the section's positions to give the values that relocations see.
+uint64_t section_origin(const struct reloc_check *check, const struct section *section);
+// Runs the target's section_shrink, if it has one, on a section that section_place has placed.
+void section_shrink(struct reloc_check *check, struct section *section, unsigned round);
+// Runs the further rounds of section_shrink that the target asks for.
+void sections_shrink_again(struct reloc_check *check);
+// Brings check->extents up to date.
+void extents_update(struct reloc_check *check);
+// Returns the extent that holds a position, or NULL.
+const struct extent *extent_at(const struct reloc_check *check, uint64_t position);
+// Lists the parts of output sections that no placed section takes up, for the caller to free.
+struct extent *spaces_list(struct reloc_check *check, size_t *count);
+
+// Placement: place_map.c, place_explicit.c, place_symbols.c, place_content.c, place_folded.c,
+// liveness.c
+
+// Places sections by the map, and notes those that it lists as discarded.
+void place_by_map(struct reloc_check *check);
+// Places sections by --at, overruling the map.
+bool place_explicitly(struct reloc_check *check);
+// Places sections by --symbol and the image's symbols, and cross-checks those already placed.
+void place_by_symbols(struct reloc_check *check);
+// Places sections by their unrelocated bytes, then by their order.
+void place_by_content(struct reloc_check *check);
+// Places unplaced sections that fill the room between their neighbours; returns how many.
+size_t place_by_order(struct reloc_check *check);
+// Places sections that the linker folded into identical ones.
+void place_folded(struct reloc_check *check);
+// Counts a section's unrelocated bytes that differ from those at a position, up to limit + 1.
+uint64_t content_distance(const struct reloc_check *check, const struct section *section,
+                          uint64_t position, uint64_t limit);
+// Stores the input bytes that a relocation, or a rewrite of its instruction, may change.
+void rel_reach(const struct arch *arch, const struct rel *rel, uint64_t *start, uint64_t *end);
+// Returns the output section that an input would go to by its name, or NULL.
+struct output *output_by_convention(const struct reloc_check *check, const struct section *section);
+// Decides what it can about the sections that neither the map nor a symbol has placed.
+void liveness_guess(struct reloc_check *check);
+// Marks what live sections refer to as referenced and live.
+void liveness_spread(struct reloc_check *check);
+// Decides the rest, and lists the live sections.
+void liveness_settle(struct reloc_check *check);
+// Checks that placed sections are aligned, inside the image and clear of each other.
+void placement_verify(struct reloc_check *check);
+
+// merged.c, frames.c, exidx.c
+
+// Splits the merged sections, and finds every copy of each piece in the image.
+void merged_find(struct reloc_check *check);
+// Picks for each piece the copy that its references agree on.
+void merged_settle(struct reloc_check *check);
+// Stores the position of copy number `copy` of a piece; false past the last.
+bool merged_copy(const struct section *section, const struct piece *piece, size_t copy,
+                 uint64_t *position);
+// Frees the pools.
+void merged_free(struct reloc_check *check);
+// Matches each .eh_frame record with the image's, and gives the sections pieces.
+void frames_place(struct reloc_check *check);
+// Does the same for .ARM.exidx entries.
+void exidx_place(struct reloc_check *check);
+
+// detail.c, result.c
+
+// Fills in where a verdict belongs, from its section (which may be NULL) and its offset.
+void detail_start(const struct reloc_check *check, const struct section *section,
+                  struct reloc_site *detail);
+// Fills check->result from the recorded outcomes and the remarks.
+void result_build(struct reloc_check *check);
+
+// Says whether a section is loaded into memory.
+static inline bool section_is_allocated(const struct section *section) {
+    return section->view.flags & SHF_ALLOC;
+}
+
+// Says whether the link dropped a section.
+static inline bool section_is_dead(const struct section *section) {
+    return section->liveness >= DEAD_OMITTED;
+}
+
+// Returns T for a symbol of that type and value.
+static inline uint64_t thumb_bit_of(const struct arch *arch, unsigned type, uint64_t value) {
+    return arch->thumb_bit && (type == STT_FUNC || type == STT_GNU_IFUNC) ? value & 1 : 0;
+}

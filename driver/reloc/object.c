@@ -1,0 +1,272 @@
+// Reading one object: its sections, symbols, groups and relocations.
+#include "reloc/model.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+// A mapping symbol: from here on, the section holds this kind of code, or data.
+struct mark {
+    uint32_t section; // its index
+    char letter;      // a, t, x or d
+    uint64_t offset;  // in that section
+};
+
+bool bitcode_is(const uint8_t *bytes, size_t size) {
+    return size >= 4 && (!memcmp(bytes, "BC\xc0\xde", 4) || !memcmp(bytes, "\xde\xc0\x17\x0b", 4));
+}
+
+// Says whether a linker reads the section for its own use, or writes a new one in its place.
+static bool section_is_consumed(const struct section *section) {
+    static const char *const prefixes[] = {
+        ".note.GNU-",
+        ".note.gnu.property",
+        ".note.gnu.build-id",
+        ".gnu.warning",
+        ".gnu.lto_",
+        ".gnu.debuglto_",
+        ".gnu_debuglink",
+        ".gnu.glibc-stub.",
+        ".gnu.attributes",
+        ".sframe",
+        ".ctf",
+        ".comment",
+    };
+    const char *name = section->view.name;
+    if (section->view.flags & SHF_EXCLUDE || !strcmp(name, ".stab") || !strcmp(name, ".stabstr"))
+        return true;
+    if (name[0] != '.' || !name[1] || !strchr("ngsc", name[1]))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+static enum section_kind section_kind_of(const struct arch *arch, const struct section *section) {
+    const struct section_view *view = &section->view;
+    uint32_t type = section->type;
+    if (type == SHT_NULL || type == SHT_SYMTAB || type == SHT_STRTAB || type == SHT_REL ||
+        type == SHT_RELA || type == SHT_GROUP || section_is_consumed(section) ||
+        (arch->section_rebuilt && arch->section_rebuilt(view)))
+        return SECTION_IGNORED;
+    // What is not loaded is neither code nor data, and matters only if relocations involve it.
+    if (!section_is_allocated(section) && !view->rel_count && !text_starts(view->name, ".debug") &&
+        !text_starts(view->name, ".zdebug"))
+        return SECTION_IGNORED;
+    if (view->bytes && !strcmp(view->name, ".eh_frame"))
+        return SECTION_FRAMES;
+    if (arch->machine == EM_ARM && type == SHT_ARM_EXIDX)
+        return SECTION_EXIDX;
+    if (view->flags & SHF_MERGE && !(view->flags & SHF_WRITE) && view->bytes && view->size &&
+        section->entry_size && view->size % section->entry_size == 0 && !view->rel_count &&
+        !(view->flags & SHF_STRINGS && view->bytes[view->size - 1]))
+        return SECTION_MERGED;
+    return SECTION_PLAIN;
+}
+
+static bool sections_read(struct object *object, const struct elf_file *file) {
+    object->sections = xcalloc(file->section_count, sizeof *object->sections);
+    object->section_count = file->section_count;
+    for (size_t i = 0; i < file->section_count; i++) {
+        struct section *section = &object->sections[i];
+        const GElf_Shdr *header = &file->sections[i];
+        section->object = object;
+        section->type = header->sh_type;
+        section->map_size = UINT64_MAX;
+        section->entry_size = header->sh_entsize <= UINT32_MAX ? header->sh_entsize : 0;
+        if (!elf_file_view(file, i, &section->view, &section->owned))
+            return false;
+        if (section->view.align & (section->view.align - 1))
+            return elf_file_fault(file, "the alignment of section %zu is not a power of two", i);
+        if ((header->sh_flags & SHF_LINK_ORDER || header->sh_type == SHT_ARM_EXIDX) &&
+            header->sh_link < file->section_count)
+            section->link = header->sh_link;
+        if (header->sh_flags & SHF_EXCLUDE && text_starts(section->view.name, ".gnu.lto_"))
+            object->bitcode = true;
+        if (header->sh_type == SHT_SYMTAB && !object->symbols &&
+            !elf_file_symbols(file, i, &object->symbols, &object->symbol_count))
+            return false;
+    }
+    return true;
+}
+
+static bool rels_read(const struct arch *arch, struct object *object, const struct elf_file *file,
+                      size_t index) {
+    const GElf_Shdr *header = &file->sections[index];
+    if (header->sh_info == 0 || header->sh_info >= object->section_count)
+        return elf_file_fault(file, "relocation section %zu applies to no section", index);
+    struct section *section = &object->sections[header->sh_info];
+    if (section->view.rels)
+        return elf_file_fault(file, "section %u has two relocation sections", header->sh_info);
+    struct rel *rels = NULL;
+    bool read = elf_file_rels(file, index, object->symbol_count, &rels, &section->view.rel_count);
+    section->view.rels = rels;
+    section->has_addends = header->sh_type == SHT_RELA;
+    if (read)
+        rels_read_addends(arch, &section->view, rels, section->view.rel_count,
+                          section->has_addends);
+    return read;
+}
+
+static struct group *group_add(struct object *object, const char *signature) {
+    struct group *group = &object->groups[object->group_count++];
+    *group = (struct group){.signature = signature, .object = object};
+    return group;
+}
+
+static bool group_read(struct object *object, const struct elf_file *file, size_t index) {
+    const struct section_view *view = &object->sections[index].view;
+    uint32_t signature = file->sections[index].sh_info;
+    if (view->size < 4 || signature >= object->symbol_count)
+        return elf_file_fault(file, "the group in section %zu has no signature", index);
+    if (!(le_read(view->bytes, 4) & GRP_COMDAT))
+        return true;
+    struct group *group = group_add(object, object_symbol_name(object, signature));
+    group->members = view;
+    for (uint64_t at = 4; at + 4 <= view->size; at += 4) {
+        uint64_t member = le_read(view->bytes + at, 4);
+        if (member >= object->section_count)
+            return elf_file_fault(file, "the group in section %zu names an absent section", index);
+        object->sections[member].group = group;
+    }
+    return true;
+}
+
+static bool section_is_linkonce(const struct section *section) {
+    return !strncmp(section->view.name, ".gnu.linkonce.", strlen(".gnu.linkonce."));
+}
+
+static bool tables_read(const struct arch *arch, struct object *object,
+                        const struct elf_file *file) {
+    size_t groups = 0;
+    for (uint32_t i = 1; i < object->section_count; i++)
+        groups +=
+            object->sections[i].type == SHT_GROUP || section_is_linkonce(&object->sections[i]);
+    object->groups = groups ? xmalloc(groups * sizeof *object->groups) : NULL;
+    for (uint32_t i = 1; i < object->section_count; i++) {
+        struct section *section = &object->sections[i];
+        if (section->type == SHT_GROUP) {
+            if (!group_read(object, file, i))
+                return false;
+        } else if (section_is_linkonce(section) && !section->group) {
+            // Old code names a function's group in the section's name.
+            const char *name = section->view.name, *code = ".gnu.linkonce.t.";
+            section->group = group_add(object, name + (text_starts(name, code) ? strlen(code) : 0));
+        }
+        if ((section->type == SHT_REL || section->type == SHT_RELA) &&
+            !rels_read(arch, object, file, i))
+            return false;
+    }
+    for (uint32_t i = 1; i < object->section_count; i++)
+        object->sections[i].kind = section_kind_of(arch, &object->sections[i]);
+    return true;
+}
+
+static bool object_read(const struct arch *arch, struct object *object,
+                        const struct elf_file *file) {
+    if (file->header.e_type != ET_REL)
+        return error_set("%s is not a relocatable object; name the linker's inputs", object->name);
+    if (elf_file_arch(file) != arch)
+        return error_set(
+            "%s is not for %s, as the image is; name the objects that it was made from",
+            object->name, arch->name);
+    if (file->section_count == 0)
+        return elf_file_fault(file, "it has no section headers");
+    return sections_read(object, file) && tables_read(arch, object, file);
+}
+
+bool object_parse(const struct arch *arch, struct object *object) {
+    if (object->parsed)
+        return true;
+    object->parsed = true;
+    if (object->input->thin) {
+        AUTO_FREE char *path = thin_member_path(object);
+        if (!file_map(path, &object->thin))
+            return false;
+        object->bytes = object->thin.data;
+        object->size = object->thin.size;
+    }
+    if (bitcode_is(object->bytes, object->size)) {
+        object->bitcode = true;
+        return true;
+    }
+    struct elf_file file;
+    bool read = elf_file_open(&file, object->name, object->bytes, object->size) &&
+                object_read(arch, object, &file);
+    elf_file_close(&file);
+    return read;
+}
+
+void object_free(struct object *object) {
+    for (uint32_t i = 0; i < object->section_count; i++) {
+        struct section *section = &object->sections[i];
+        section_unplace(section);
+        if (section->extras) {
+            free(section->extras->claims);
+            free(section->extras->content);
+            free(section->extras->entries.entries);
+            free(section->extras->twins);
+            free(section->extras);
+        }
+        free((void *)section->view.rels);
+        free(section->owned);
+    }
+    free(object->sections);
+    free(object->symbols);
+    free(object->groups);
+    free(object->marks);
+    free(object->name);
+    free(object->error);
+    file_unmap(&object->thin);
+}
+
+struct section *object_section_of(const struct object *object, const struct symbol *symbol) {
+    bool defined = symbol->section && symbol->section < object->section_count;
+    return defined ? &object->sections[symbol->section] : NULL;
+}
+
+const char *object_symbol_name(const struct object *object, uint32_t index) {
+    if (index == 0 || index >= object->symbol_count)
+        return "";
+    const struct symbol *symbol = &object->symbols[index];
+    const struct section *section = object_section_of(object, symbol);
+    return symbol->type == STT_SECTION && section ? section->view.name : symbol->name;
+}
+
+static int mark_order(const void *a, const void *b) {
+    const struct mark *x = a, *y = b;
+    return x->section != y->section ? number_order(x->section, y->section)
+                                    : number_order(x->offset, y->offset);
+}
+
+// Lists the object's mapping symbols, after one that sorts before them all.
+static void marks_gather(struct object *object) {
+    *ARRAY_PUSH(object->marks, object->mark_count) = (struct mark){0};
+    for (uint32_t i = 1; i < object->symbol_count; i++) {
+        const struct symbol *symbol = &object->symbols[i];
+        const char *name = symbol->name;
+        if (symbol->bind == STB_LOCAL && name[0] == '$' && name[1] && strchr("atxd", name[1]) &&
+            (!name[2] || name[2] == '.' || name[1] == 'x'))
+            *ARRAY_PUSH(object->marks, object->mark_count) =
+                (struct mark){symbol->section, name[1], symbol->value};
+    }
+    qsort(object->marks, object->mark_count, sizeof *object->marks, mark_order);
+}
+
+char section_mapping_at(struct reloc_check *check, const struct section *section, uint64_t offset) {
+    struct object *object = section->object;
+    pthread_mutex_lock(&check->lock);
+    if (!object->marks)
+        marks_gather(object);
+    pthread_mutex_unlock(&check->lock);
+    struct mark key = {section - object->sections, 0, offset};
+    size_t low = 1, high = object->mark_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (mark_order(&object->marks[middle], &key) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return object->marks[low - 1].section == key.section ? object->marks[low - 1].letter : 0;
+}

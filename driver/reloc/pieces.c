@@ -1,0 +1,285 @@
+// The map from a section's input offsets to positions in the image, and back.
+#include "reloc/model.h"
+
+// The state behind a struct shrink.
+struct shrinking {
+    struct shrink job;         // first, so that the job leads back here
+    struct reloc_check *check; // the link
+    struct section *section;   // the input
+    struct section result;     // collects the new pieces and claims
+    struct piece open;         // the piece that the next change will end
+};
+
+struct extras *section_extras(struct section *section) {
+    if (!section->extras)
+        section->extras = xcalloc(1, sizeof *section->extras);
+    return section->extras;
+}
+
+void section_unplace(struct section *section) {
+    if (section->pieces != &section->whole)
+        free(section->pieces);
+    section->pieces = NULL;
+    section->piece_count = 0;
+    section->shrunk = false;
+}
+
+void section_add_piece(struct section *section, struct piece piece) {
+    *ARRAY_PUSH(section->pieces, section->piece_count) = piece;
+}
+
+// Linkers that move .ctors into .init_array reverse it, as the two run in opposite orders.
+static void pieces_reverse(const struct reloc_check *check, struct section *section,
+                           uint64_t position) {
+    const char *name = section->view.name;
+    uint64_t word = check->arch->word, size = section->view.size;
+    if (!section->view.bytes || size <= word || size % word ||
+        (strncmp(name, ".ctors", 6) != 0 && strncmp(name, ".dtors", 6) != 0))
+        return;
+    const struct output *output = image_output_at(&check->image, position);
+    if (!output || (strcmp(output->view.name, ".init_array") != 0 &&
+                    strcmp(output->view.name, ".fini_array") != 0))
+        return;
+    section_unplace(section);
+    for (uint64_t at = 0; at < size; at += word)
+        section_add_piece(section,
+                          (struct piece){at, word, position + size - word - at, PIECE_KEPT});
+}
+
+void section_place(struct reloc_check *check, struct section *section, uint64_t position,
+                   enum placement_source source) {
+    section_unplace(section);
+    section->whole = (struct piece){0, section->view.size, position, PIECE_KEPT};
+    section->pieces = &section->whole;
+    section->piece_count = 1;
+    section->source = source;
+    section->liveness = LIVE;
+    __atomic_store_n(&check->extents_stale, true, __ATOMIC_RELAXED);
+    pieces_reverse(check, section, position);
+    if (section->piece_count == 1)
+        section_shrink(check, section, 0);
+}
+
+const struct piece *section_piece_at(const struct section *section, uint64_t offset) {
+    uint32_t low = 1, high = section->piece_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (section->pieces[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &section->pieces[low - 1];
+}
+
+uint64_t section_position(const struct section *section, uint64_t offset) {
+    const struct piece *piece = section_piece_at(section, offset);
+    bool last = piece == &section->pieces[section->piece_count - 1];
+    if (section->shrunk && !last && offset - piece->offset > piece->size)
+        return piece->position + piece->size;
+    return piece->position + (offset - piece->offset);
+}
+
+bool section_has_position(const struct section *section, uint64_t offset) {
+    return section->piece_count && section_piece_at(section, offset)->state == PIECE_KEPT;
+}
+
+uint64_t section_origin(const struct reloc_check *check, const struct section *section) {
+    if (section_is_allocated(section) && !check->image.relocatable)
+        return 0;
+    return section->output ? section->output->origin : 0;
+}
+
+// Ends the open piece at an input offset. The next starts after `deleted` input bytes and
+// `inserted` output bytes.
+static void shrink_cut(struct shrink *shrink, uint64_t offset, uint64_t deleted,
+                       uint64_t inserted) {
+    struct shrinking *state = (struct shrinking *)shrink;
+    struct piece *open = &state->open;
+    if (offset < open->offset || !span_fits(offset, deleted, shrink->section->size) ||
+        deleted + inserted == 0)
+        return;
+    open->size = offset - open->offset;
+    if (open->size || state->result.piece_count == 0)
+        section_add_piece(&state->result, *open);
+    *open = (struct piece){offset + deleted, 0, open->position + open->size + inserted, PIECE_KEPT};
+}
+
+void shrink_delete(struct shrink *shrink, uint64_t offset, uint64_t count) {
+    shrink_cut(shrink, offset, count, 0);
+}
+
+void shrink_insert(struct shrink *shrink, uint64_t offset, uint64_t count) {
+    shrink_cut(shrink, offset, 0, count);
+}
+
+void shrink_claim(struct shrink *shrink, uint64_t offset, uint64_t count) {
+    struct extras *extras = section_extras(((struct shrinking *)shrink)->section);
+    *ARRAY_PUSH(extras->claims, extras->claim_count) = (struct claim){offset, count};
+}
+
+const struct section_view *shrink_sibling(struct shrink *shrink, const char *name) {
+    const struct object *object = ((struct shrinking *)shrink)->section->object;
+    for (uint32_t i = 1; i < object->section_count; i++)
+        if (!strcmp(object->sections[i].view.name, name))
+            return &object->sections[i].view;
+    return NULL;
+}
+
+bool shrink_symbol(struct shrink *shrink, uint32_t symbol, const struct section_view **section,
+                   uint64_t *value) {
+    const struct object *object = ((struct shrinking *)shrink)->section->object;
+    const struct section *owner =
+        symbol < object->symbol_count ? object_section_of(object, &object->symbols[symbol]) : NULL;
+    if (!owner)
+        return false;
+    *section = &owner->view;
+    *value = object->symbols[symbol].value;
+    return true;
+}
+
+bool shrink_target(struct shrink *shrink, const struct rel *rel, uint64_t *address) {
+    const struct shrinking *state = (struct shrinking *)shrink;
+    const struct object *object = state->section->object;
+    if (shrink->round == 0 || rel->symbol >= object->symbol_count)
+        return false;
+    const struct symbol *symbol = &object->symbols[rel->symbol];
+    const struct global *global = global_referenced(symbol);
+    struct target target = global ? global->target : target_of_entry(object, symbol);
+    *address = target.value + rel->addend;
+    if (target.kind != TARGET_SECTION)
+        return target.kind == TARGET_ABSOLUTE || target.kind == TARGET_ADDRESS ||
+               target.kind == TARGET_WEAK;
+    bool moves = target.type == STT_SECTION ||
+                 (shrink->arch->addends_shrink && target.section->kind == SECTION_PLAIN);
+    uint64_t offset = moves && *address <= target.section->view.size ? *address : target.value;
+    if (!section_has_position(target.section, offset))
+        return false;
+    *address += section_position(target.section, offset) - offset;
+    return true;
+}
+
+void section_shrink(struct reloc_check *check, struct section *section, unsigned round) {
+    if (!check->arch->section_shrink || !section->view.bytes || !section->view.size ||
+        !section_is_allocated(section) || check->image.relocatable)
+        return;
+    uint64_t start = section->whole.position;
+    struct shrinking state = {
+        .job = {.arch = check->arch,
+                .section = &section->view,
+                .address = start,
+                .out_size = section->map_size,
+                .round = round},
+        .check = check,
+        .section = section,
+        .open = {.position = start},
+    };
+    static const uint8_t nothing[1];
+    state.job.out =
+        image_span(&check->image, &check->image.loads[0], start, &state.job.out_available);
+    if (!state.job.out)
+        state.job.out = nothing;
+    if (section->extras) {
+        free(section->extras->claims);
+        section->extras->claims = NULL;
+        section->extras->claim_count = 0;
+    }
+    check->arch->section_shrink(&state.job);
+    section_unplace(section);
+    section->pieces = &section->whole;
+    section->piece_count = 1;
+    if (state.result.piece_count == 0)
+        return;
+    state.open.size = section->view.size - state.open.offset;
+    section_add_piece(&state.result, state.open);
+    section->pieces = state.result.pieces;
+    section->piece_count = state.result.piece_count;
+    section->shrunk = true;
+}
+
+void sections_shrink_again(struct reloc_check *check) {
+    for (unsigned round = 1; round <= check->arch->shrink_rounds; round++) {
+        for (size_t i = 0; i < check->section_count; i++) {
+            struct section *section = check->sections[i];
+            if (section->shrunk || section->pieces == &section->whole)
+                section_shrink(check, section, round);
+        }
+        check->extents_stale = true;
+    }
+}
+
+// Adds what a section takes up to the list. A shrunken section is still in one place.
+static void extents_add(struct section *section, struct extent **extents, size_t *count) {
+    bool tbss = !section->view.bytes && section->view.flags & SHF_TLS;
+    if (section->kind != SECTION_PLAIN || section->source == PLACED_BY_FOLDING || tbss)
+        return;
+    for (uint32_t i = 0; i < section->piece_count; i++) {
+        const struct piece *first = &section->pieces[i];
+        if (section->shrunk)
+            i = section->piece_count - 1;
+        uint64_t end = section->pieces[i].position + section->pieces[i].size;
+        if (first->state == PIECE_KEPT && end > first->position)
+            *ARRAY_PUSH(*extents, *count) = (struct extent){first->position, end, section, NULL};
+    }
+}
+
+void extents_update(struct reloc_check *check) {
+    if (!check->extents_stale)
+        return;
+    check->extents_stale = false;
+    struct extent *extents = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++)
+            extents_add(&check->objects[i]->sections[j], &extents, &count);
+    struct index order = {0};
+    for (size_t i = 0; i < count; i++)
+        index_add(&order, extents[i].start, i);
+    index_sort(&order);
+    check->extents = xrealloc(check->extents, count * sizeof *extents);
+    check->extent_count = count;
+    for (size_t i = 0; extents && i < order.count; i++)
+        check->extents[i] = extents[order.entries[i].position];
+    free(order.entries);
+    free(extents);
+}
+
+// Returns how many extents start at or before a position.
+static size_t extents_up_to(const struct reloc_check *check, uint64_t position) {
+    size_t low = 0, high = check->extent_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (check->extents[middle].start <= position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct extent *extent_at(const struct reloc_check *check, uint64_t position) {
+    size_t count = extents_up_to(check, position);
+    return count && position < check->extents[count - 1].end ? &check->extents[count - 1] : NULL;
+}
+
+struct extent *spaces_list(struct reloc_check *check, size_t *count) {
+    extents_update(check);
+    struct extent *spaces = NULL;
+    *count = 0;
+    for (size_t i = 0; i < check->image.ordered_count; i++) {
+        struct output *output = check->image.ordered[i];
+        uint64_t at = output->position, end = at + output->view.size;
+        size_t next = extents_up_to(check, at);
+        for (next -= next > 0; at < end; next++) {
+            const struct extent *taken = next < check->extent_count ? &check->extents[next] : NULL;
+            uint64_t stop = taken && taken->start < end ? taken->start : end;
+            if (at < stop)
+                *ARRAY_PUSH(spaces, *count) = (struct extent){at, stop, NULL, output};
+            if (!taken || stop == end)
+                break;
+            if (at < taken->end)
+                at = taken->end;
+        }
+    }
+    return spaces;
+}

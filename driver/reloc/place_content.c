@@ -1,0 +1,283 @@
+// Placing sections that nothing names: by the bytes that no relocation touches, and failing that
+// by their order. Relocated fields are masked out, so no address rests on a value under test.
+#include "reloc/model.h"
+
+#include "base/text.h"
+
+enum {
+    KEY = 8,              // bytes in the window that a section is looked for by
+    FILTER_BITS = 20,     // the size of the filter that spares most positions a search
+    SURE = 16,            // this many unrelocated bytes do not match by chance
+    NEAR_MOST = 8,        // a match with up to this many wrong bytes is a damaged copy
+    WORK_A_BYTE = 32,     // comparisons allowed for each byte searched, so that time stays linear
+    WORK_LEAST = 1 << 22, // and in any case
+    X86_BEFORE = 4,       // bytes before a field that a rewritten x86 sequence may change
+    X86_TLS_AFTER = 14,   // and after it
+};
+
+// A section being looked for.
+struct quest {
+    struct section *section; // itself
+    uint64_t clean;          // how many of its bytes no relocation can change
+    uint64_t key_at;         // where its most varied window of those starts
+    bool keyed;              // it has such a window
+    unsigned exact, near;    // matches, and damaged matches
+    uint64_t position;       // of the best
+};
+
+void rel_reach(const struct arch *arch, const struct rel *rel, uint64_t *start, uint64_t *end) {
+    const struct row *row = arch_row(arch, rel->type);
+    *start = rel->offset;
+    *end = *start + (!row ? arch->word : row->check && !row->field.size ? 4 : row->field.size);
+    if ((arch->machine != EM_X86_64 && arch->machine != EM_386) || !row || !row->check ||
+        row->flags & ROW_BRANCH)
+        return;
+    *start -= *start < X86_BEFORE ? *start : X86_BEFORE;
+    *end += strstr(row->name, "TLS") ? X86_TLS_AFTER : 1;
+}
+
+// Steps through the runs of bytes that no relocation can change. Start with zeros.
+static bool clean_run_next(const struct arch *arch, const struct section_view *view, uint32_t *next,
+                           uint64_t *start, uint64_t *end) {
+    for (*start = *end; *start < view->size; ++*next) {
+        uint64_t from = view->size, to = view->size;
+        if (*next < view->rel_count)
+            rel_reach(arch, &view->rels[*next], &from, &to);
+        if (from > *start) {
+            *end = from < view->size ? from : view->size;
+            return true;
+        }
+        if (*start < to)
+            *start = to;
+    }
+    return false;
+}
+
+uint64_t content_distance(const struct reloc_check *check, const struct section *section,
+                          uint64_t position, uint64_t limit) {
+    const struct section_view *view = &section->view;
+    if (!view->bytes || !view->size)
+        return 0;
+    const uint8_t *out = image_bytes(&check->image, NULL, position, view->size);
+    if (!out)
+        return limit + 1;
+    uint64_t distance = 0, start = 0, end = 0;
+    for (uint32_t next = 0; clean_run_next(check->arch, view, &next, &start, &end);)
+        for (uint64_t at = start; at < end; at++)
+            if (out[at] != view->bytes[at] && ++distance > limit)
+                return distance;
+    return distance;
+}
+
+struct output *output_by_convention(const struct reloc_check *check,
+                                    const struct section *section) {
+    const char *original = section->view.name;
+    AUTO_FREE char *name =
+        text_starts(original, ".zdebug") ? concat(".", original + 2, NULL) : xstrdup(original);
+    struct output *output = image_output_named(&check->image, name);
+    if (!output && text_starts(name, ".debug")) {
+        AUTO_FREE char *packed = concat(".z", name + 1, NULL);
+        output = image_output_named(&check->image, packed);
+    }
+    for (char *dot; !output && (dot = strrchr(name, '.')) && dot > name;) {
+        *dot = 0;
+        output = image_output_named(&check->image, name);
+    }
+    return output;
+}
+
+static unsigned window_variety(const uint8_t *bytes) {
+    unsigned variety = 0;
+    for (size_t i = 0; i < KEY; i++)
+        variety += !memchr(bytes, bytes[i], i);
+    return variety;
+}
+
+static struct quest quest_make(const struct arch *arch, struct section *section) {
+    struct quest quest = {.section = section};
+    unsigned best = 2;
+    uint64_t start = 0, end = 0;
+    for (uint32_t next = 0; clean_run_next(arch, &section->view, &next, &start, &end);) {
+        quest.clean += end - start;
+        // Functions all begin and end alike, so of equal windows the nearest to the middle wins.
+        for (uint64_t at = start; at + KEY <= end && (best < KEY || at <= section->view.size / 2);
+             at++) {
+            unsigned variety = window_variety(section->view.bytes + at);
+            if (variety > best ||
+                (quest.keyed && variety == best && at <= section->view.size / 2)) {
+                best = variety;
+                quest.key_at = at;
+                quest.keyed = true;
+            }
+        }
+    }
+    return quest;
+}
+
+// Says whether an output section is the kind that an input can go to.
+static bool output_suits(const struct reloc_check *check, const struct section *section,
+                         const struct output *output) {
+    if (output->type == SHT_NOBITS || (section->view.flags & ~output->view.flags & SHF_EXECINSTR))
+        return false;
+    if (!section_is_allocated(section))
+        return output == section->output;
+    if (!(output->view.flags & SHF_ALLOC))
+        return false;
+    return !check->image.has_sections || output->type == section->type ||
+           output->type == SHT_PROGBITS;
+}
+
+static void quest_try(const struct reloc_check *check, struct quest *quest,
+                      const struct extent *space, uint64_t position) {
+    const struct section *section = quest->section;
+    if (position < space->start || !span_fits(position, section->view.size, space->end) ||
+        !output_suits(check, section, space->output) ||
+        (quest->clean < 2 * SURE && (position - space->output->origin) % section->view.align))
+        return;
+    bool expected =
+        section_is_allocated(section) && (section->liveness == LIVE || !check->collected);
+    uint64_t allowed = expected && quest->clean >= 2 * SURE ? quest->clean / NEAR_MOST : 0;
+    allowed = allowed < NEAR_MOST ? allowed : NEAR_MOST;
+    uint64_t distance = content_distance(check, section, position, allowed);
+    if (distance == 0 || (distance <= allowed && !quest->exact))
+        quest->position = position;
+    quest->exact += distance == 0;
+    quest->near += distance > 0 && distance <= allowed;
+}
+
+static uint32_t key_bit(uint64_t key) {
+    return (key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - FILTER_BITS);
+}
+
+// Looks for every section that has a key, in one pass. False if that would take too long.
+static bool keyed_search(const struct reloc_check *check, struct quest *quests, size_t count,
+                         const struct extent *spaces, size_t space_count) {
+    struct index keys = {0};
+    uint8_t *filter = xcalloc(1, 1 << FILTER_BITS >> 3);
+    for (size_t i = 0; i < count; i++)
+        if (quests[i].keyed) {
+            uint64_t key = le_read(quests[i].section->view.bytes + quests[i].key_at, KEY);
+            index_add(&keys, key, i);
+            filter[key_bit(key) / 8] |= 1 << key_bit(key) % 8;
+        }
+    index_sort(&keys);
+    uint64_t work = 0, allowed = WORK_LEAST + WORK_A_BYTE * check->image.file.size;
+    for (size_t i = 0; keys.count && i < space_count; i++) {
+        uint64_t size = spaces[i].end - spaces[i].start;
+        const uint8_t *bytes = image_bytes(&check->image, NULL, spaces[i].start, size);
+        for (uint64_t at = 0; bytes && at + KEY <= size && work < allowed; at++) {
+            uint64_t key = le_read(bytes + at, KEY);
+            if (!(filter[key_bit(key) / 8] >> key_bit(key) % 8 & 1))
+                continue;
+            for (size_t j = index_find(&keys, key); j < keys.count && keys.entries[j].key == key;
+                 j++, work++) {
+                struct quest *quest = &quests[keys.entries[j].position];
+                if (quest->exact < 2)
+                    quest_try(check, quest, &spaces[i], spaces[i].start + at - quest->key_at);
+            }
+        }
+    }
+    free(keys.entries);
+    free(filter);
+    return work < allowed;
+}
+
+// Tries every position for the sections that have no key. Those left over stay unplaced.
+static void plain_search(const struct reloc_check *check, struct quest *quests, size_t count,
+                         const struct extent *spaces, size_t space_count) {
+    uint64_t work = 0, allowed = WORK_LEAST + check->image.file.size;
+    for (struct quest *quest = quests; quest < quests + count && work < allowed; quest++) {
+        const struct section *section = quest->section;
+        const struct output *home = output_by_convention(check, section);
+        for (size_t i = 0; !quest->keyed && quest->clean && i < space_count; i++, work++) {
+            const struct extent *space = &spaces[i];
+            if ((home && home != space->output) || !output_suits(check, section, space->output))
+                continue;
+            for (uint64_t at = align_up(space->start, section->view.align);
+                 at >= space->start && span_fits(at, section->view.size, space->end) &&
+                 quest->exact < 2;
+                 at += section->view.align) {
+                quest_try(check, quest, space, at);
+                if (++work >= allowed)
+                    quest->exact = 2;
+            }
+        }
+    }
+}
+
+static bool section_is_sought(const struct reloc_check *check, const struct section *section) {
+    return section->kind == SECTION_PLAIN && !section->piece_count &&
+           (section->liveness == LIVE || (section->liveness == LIVE_UNKNOWN && !section->nameless &&
+                                          (section_is_allocated(section) || !check->collected)));
+}
+
+// Places the sections that match in one place only, unless two of them want the same bytes.
+static size_t quests_conclude(struct reloc_check *check, const struct quest *quests, size_t count) {
+    struct index found = {0};
+    for (size_t i = 0; i < count; i++)
+        if (quests[i].exact == 1 || (quests[i].exact == 0 && quests[i].near == 1))
+            index_add(&found, quests[i].position, i);
+    index_sort(&found);
+    size_t placed = 0;
+    for (size_t first = 0, end = 0; first < found.count; first = end) {
+        // Of sections that overlap, one that is strictly the largest holds the others by chance.
+        const struct quest *best = NULL;
+        bool tied = false;
+        for (uint64_t reach = 0;
+             end < found.count && (end == first || found.entries[end].key < reach); end++) {
+            const struct quest *quest = &quests[found.entries[end].position];
+            if (reach < quest->position + quest->section->view.size)
+                reach = quest->position + quest->section->view.size;
+            tied = best && (quest->clean == best->clean || (tied && quest->clean < best->clean));
+            best = !best || quest->clean > best->clean ? quest : best;
+        }
+        if (best && !tied) {
+            section_place(check, best->section, best->position, PLACED_BY_CONTENT);
+            placed++;
+        }
+    }
+    free(found.entries);
+    return placed;
+}
+
+// Makes one search, and returns how many sections it placed.
+static size_t content_round(struct reloc_check *check, bool small_too) {
+    struct quest *quests = NULL;
+    size_t count = 0, space_count, placed = 0;
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            struct section *section = &check->objects[i]->sections[j];
+            if (!section_is_sought(check, section) || !section->view.bytes || !section->view.size)
+                continue;
+            struct quest quest = quest_make(check->arch, section);
+            if (quest.clean >= SURE ? quest.keyed || small_too
+                                    : small_too && (section->liveness == LIVE || !check->collected))
+                *ARRAY_PUSH(quests, count) = quest;
+        }
+    if (!quests)
+        return 0;
+    struct extent *spaces = spaces_list(check, &space_count);
+    if (keyed_search(check, quests, count, spaces, space_count)) {
+        plain_search(check, quests, count, spaces, space_count);
+        placed = quests_conclude(check, quests, count);
+    }
+    free(spaces);
+    free(quests);
+    return placed;
+}
+
+void place_by_content(struct reloc_check *check) {
+    // Each placement leaves less room, and so settles others. The large sections go first.
+    enum {
+        ROUNDS = 4
+    };
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        size_t placed = content_round(check, round > 0);
+        if (round > 0)
+            placed += place_by_order(check);
+        if (placed)
+            liveness_spread(check);
+        else if (round > 0)
+            break;
+    }
+}

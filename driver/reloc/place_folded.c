@@ -1,0 +1,162 @@
+// Identical code folding. A folded section is placed on its twin and then judged like any other, so
+// a fold of sections that differ, or that breaks an alignment, shows as a mismatch.
+//
+// Some linkers keep a folded section's symbols, which have placed it already. For the others the
+// twin is found by *shape*: a hash of a section's bytes and relocations that each round mixes with
+// the shapes of the sections that it refers to. Only the inputs go into it.
+#include "reloc/model.h"
+
+enum {
+    ROUNDS = 12,
+    TWINS_MOST = 64
+};
+
+// The sections that could be folded.
+struct folding {
+    struct section **sections; // live or referenced, and read-only
+    size_t count;              // how many
+    unsigned round;            // shape[round % 2] is being written
+};
+
+static bool section_is_foldable(const struct section *section) {
+    bool relro = !strncmp(section->view.name, ".data.rel.ro", strlen(".data.rel.ro"));
+    return section->kind == SECTION_PLAIN && section_is_allocated(section) && section->view.bytes &&
+           (relro || !(section->view.flags & SHF_WRITE));
+}
+
+static bool section_is_lost(const struct section *section) {
+    return section->referenced && !section->piece_count && section->liveness != DEAD_DUPLICATE &&
+           section_is_foldable(section);
+}
+
+// Marks sections that symbols have put at exactly the place of another.
+static void overlaps_fold(struct reloc_check *check) {
+    extents_update(check);
+    for (size_t first = 0, end; first < check->extent_count; first = end) {
+        const struct extent *kept = &check->extents[first];
+        for (end = first + 1; end < check->extent_count && check->extents[end].start == kept->start;
+             end++)
+            if (check->extents[end].section->source < kept->section->source)
+                kept = &check->extents[end];
+        for (const struct extent *extent = &check->extents[first]; extent < check->extents + end;
+             extent++)
+            if (extent != kept && extent->end == kept->end &&
+                section_is_foldable(extent->section) && section_is_foldable(kept->section)) {
+                extent->section->source = PLACED_BY_FOLDING;
+                check->extents_stale = true;
+            }
+    }
+}
+
+static uint32_t shape_mix(uint32_t shape, uint64_t more) {
+    uint64_t words[] = {shape, more};
+    return bytes_hash(words, sizeof words);
+}
+
+// Returns what a relocation's target adds to a shape.
+static uint64_t target_shape(const struct reloc_check *check, const struct section *section,
+                             const struct rel *rel, unsigned previous) {
+    uint64_t offset = 0;
+    const struct section *target = section_referenced(check, section->object, rel->symbol, &offset);
+    const struct symbol *symbol = rel->symbol ? &section->object->symbols[rel->symbol] : NULL;
+    if (!target)
+        return rel->addend + (!symbol          ? 0
+                              : symbol->global ? (uintptr_t)global_referenced(symbol)
+                                               : symbol->value);
+    if (target->kind == SECTION_MERGED) {
+        offset += symbol->type == STT_SECTION ? rel->addend : 0;
+        uint64_t size = offset < target->view.size ? target->view.size - offset : 0;
+        const uint8_t *bytes = target->view.bytes + (size ? offset : 0);
+        if (target->view.flags & SHF_STRINGS)
+            return bytes_hash(bytes, strnlen((const char *)bytes, size));
+        return bytes_hash(bytes, size < target->entry_size ? size : target->entry_size);
+    }
+    uint64_t base =
+        section_is_foldable(target) ? (uint64_t)target->shape[previous] << 32 : (uintptr_t)target;
+    return base + offset + rel->addend;
+}
+
+static void shape_refine(struct reloc_check *check, size_t index, void *context) {
+    const struct folding *folding = context;
+    struct section *section = folding->sections[index];
+    unsigned now = folding->round % 2;
+    uint32_t shape =
+        folding->round ? section->shape[!now] : bytes_hash(section->view.bytes, section->view.size);
+    for (uint32_t i = 0; i < section->view.rel_count; i++) {
+        const struct rel *rel = &section->view.rels[i];
+        shape = shape_mix(shape, folding->round ? target_shape(check, section, rel, !now)
+                                                : rel->offset << 16 ^ rel->type);
+    }
+    section->shape[now] = shape;
+}
+
+// Notes for each lost section the placed ones of its shape. Where there are none, those of the
+// round before stay if `lenient`: the linker folded it into something, and that will show.
+static void twins_note(const struct folding *folding, bool lenient) {
+    struct index placed = {0};
+    unsigned now = folding->round % 2;
+    for (size_t i = 0; i < folding->count; i++)
+        if (folding->sections[i]->piece_count && folding->sections[i]->source != PLACED_BY_FOLDING)
+            index_add(&placed, folding->sections[i]->shape[now], i);
+    index_sort(&placed);
+    for (size_t i = 0; i < folding->count; i++) {
+        struct section *section = folding->sections[i], *twins[TWINS_MOST];
+        if (!section_is_lost(section))
+            continue;
+        size_t count = 0;
+        for (size_t j = index_find(&placed, section->shape[now]);
+             j < placed.count && placed.entries[j].key == section->shape[now] && count < TWINS_MOST;
+             j++) {
+            struct section *twin = folding->sections[placed.entries[j].position];
+            if (twin->view.size == section->view.size &&
+                !((twin->view.flags ^ section->view.flags) & SHF_EXECINSTR))
+                twins[count++] = twin;
+        }
+        if (count == 0 && (lenient || !section->extras))
+            continue;
+        struct extras *extras = section_extras(section);
+        free(extras->twins);
+        extras->twins = xmemdup(twins, count * sizeof *twins, count * sizeof *twins + 1);
+        extras->twin_count = count;
+    }
+    free(placed.entries);
+}
+
+// Places a section on a twin. If any twin has the alignment that it needs, only those will do.
+static void section_fold(struct reloc_check *check, struct section *section) {
+    struct extras *extras = section->extras;
+    size_t aligned = 0;
+    for (size_t i = 0; i < extras->twin_count; i++)
+        if (extras->twins[i]->pieces->position % section->view.align == 0)
+            extras->twins[aligned++] = extras->twins[i];
+    extras->twin_count = aligned ? aligned : extras->twin_count;
+    section->map_size = extras->twins[0]->map_size;
+    section_place(check, section, extras->twins[0]->pieces->position, PLACED_BY_FOLDING);
+}
+
+void place_folded(struct reloc_check *check) {
+    if (check->link.known && !check->link.icf)
+        return;
+    overlaps_fold(check);
+    struct folding folding = {0};
+    bool any_lost = false;
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            struct section *section = &check->objects[i]->sections[j];
+            any_lost |= section_is_lost(section);
+            if (section_is_foldable(section) && (section->piece_count || section->referenced))
+                *ARRAY_PUSH(folding.sections, folding.count) = section;
+        }
+    for (; any_lost && folding.round < ROUNDS; folding.round++) {
+        parallel_for(check, folding.count, shape_refine, &folding);
+        twins_note(&folding, check->link.icf && check->map);
+    }
+    for (size_t i = 0; any_lost && i < folding.count; i++) {
+        struct section *section = folding.sections[i];
+        // Without a map or symbols, a lost section may just as well be elsewhere.
+        bool gone = section->liveness == DEAD_OMITTED || section->nameless;
+        if (section_is_lost(section) && gone && section->extras && section->extras->twin_count)
+            section_fold(check, section);
+    }
+    free(folding.sections);
+}

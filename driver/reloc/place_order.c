@@ -1,0 +1,115 @@
+// Placing sections by their order. Linkers lay out an output section's inputs one after another, so
+// unplaced ones that exactly fill the room between their placed neighbours are there.
+#include "reloc/model.h"
+
+enum {
+    DAMAGE_MOST = 8
+}; // wrong bytes that a section may have and still be recognized
+
+// The inputs of one output section, in link order.
+struct row_of_sections {
+    struct section **sections; // placed or not
+    size_t count;              // how many
+};
+
+static uint64_t section_end(const struct section *section) {
+    const struct piece *last = &section->pieces[section->piece_count - 1];
+    return last->position + last->size;
+}
+
+// Says whether the linker put copied or common data between two positions.
+static bool room_is_taken(const struct reloc_check *check, uint64_t start, uint64_t end) {
+    for (const struct fixup *fixup = loader_fixup_from(&check->image, start);
+         fixup && fixup < check->image.fixups + check->image.fixup_count && fixup->rel.offset < end;
+         fixup++)
+        if (fixup->row && fixup->row->dynamic == DYNAMIC_COPY)
+            return true;
+    return false;
+}
+
+// Lays out a run of unplaced sections from `start`, and places them if they fit.
+static bool run_place(struct reloc_check *check, struct output *output, struct section **run,
+                      size_t count, uint64_t start, const struct section *next) {
+    uint64_t at = start - output->origin;
+    for (size_t i = 0; i < count; i++) {
+        at = align_up(at, run[i]->view.align);
+        uint64_t size = run[i]->view.size,
+                 allowed = size / 4 < DAMAGE_MOST ? size / 4 : DAMAGE_MOST;
+        uint64_t position = output->origin + at;
+        if (!span_fits(position - output->position, size, output->view.size) ||
+            (size && !(output->view.flags & SHF_TLS) && extent_at(check, position)) ||
+            content_distance(check, run[i], position, allowed) > allowed)
+            return false;
+        at += size;
+    }
+    uint64_t end = output->position + output->view.size - output->origin;
+    bool fits = next ? output->origin + align_up(at, next->view.align) == next->pieces->position
+                     : align_up(at, output->view.align) >= end;
+    // With every input known, what follows the last is the linker's own.
+    if (!next && check->link.known && !check->partial && !check->map && !check->collected)
+        fits = !room_is_taken(check, start, at);
+    at = start - output->origin;
+    for (size_t i = 0; fits && i < count; at += run[i++]->view.size) {
+        at = align_up(at, run[i]->view.align);
+        run[i]->output = output;
+        section_place(check, run[i], output->origin + at, PLACED_BY_ORDER);
+    }
+    return fits;
+}
+
+static size_t output_fill(struct reloc_check *check, struct output *output,
+                          const struct row_of_sections *row) {
+    size_t placed = 0;
+    for (size_t first = 0, end; first < row->count; first = end + 1) {
+        for (end = first; end < row->count && !row->sections[end]->piece_count;)
+            end++;
+        uint64_t start = first ? section_end(row->sections[first - 1]) : output->position;
+        const struct section *next = end < row->count ? row->sections[end] : NULL;
+        if (end > first &&
+            run_place(check, output, row->sections + first, end - first, start, next))
+            placed += end - first;
+    }
+    return placed;
+}
+
+static bool section_takes_part(const struct reloc_check *check, const struct section *section) {
+    return section->kind == SECTION_PLAIN && section->source != PLACED_BY_FOLDING &&
+           (section->liveness == LIVE || (section->liveness == LIVE_UNKNOWN && !check->collected));
+}
+
+static bool any_unplaced(const struct reloc_check *check) {
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            const struct section *section = &check->objects[i]->sections[j];
+            if (section_takes_part(check, section) && !section->piece_count &&
+                (section->view.size || section->referenced))
+                return true;
+        }
+    return false;
+}
+
+size_t place_by_order(struct reloc_check *check) {
+    const struct image *image = &check->image;
+    if (!image->has_sections || !any_unplaced(check))
+        return 0;
+    extents_update(check);
+    struct row_of_sections *rows = xcalloc(image->output_count, sizeof *rows);
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            struct section *section = &check->objects[i]->sections[j];
+            struct output *output =
+                section_takes_part(check, section) ? output_by_convention(check, section) : NULL;
+            if (!output || (section->piece_count &&
+                            section->pieces->position - output->position > output->view.size))
+                continue;
+            struct row_of_sections *row = &rows[output - image->outputs];
+            *ARRAY_PUSH(row->sections, row->count) = section;
+        }
+    size_t placed = 0;
+    for (size_t i = 0; i < image->output_count; i++) {
+        placed += output_fill(check, &image->outputs[i], &rows[i]);
+        free(rows[i].sections);
+    }
+    free(rows);
+    return placed;
+}

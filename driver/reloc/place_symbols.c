@@ -1,0 +1,307 @@
+// Placing sections by the symbols that they define, and cross-checking those already placed.
+#include "reloc/model.h"
+
+#include <inttypes.h>
+
+enum {
+    SHRINK_SEARCH = 1 << 24
+}; // bytes of shrinking to try, in all, to find one section's start
+
+// A local symbol's name, alone or with its source file.
+struct local {
+    const struct symbol *in_image; // the image's entry
+    unsigned image_count;          // how many it has
+    unsigned input_count;          // how many the objects have
+    UT_hash_handle hh;             // by key
+    char key[];                    // the name, a NUL, and the file if any
+};
+
+// A symbol of an object, and where something else says that it is.
+struct anchor {
+    const struct symbol *symbol;  // the object's entry
+    uint64_t offset;              // in its section, without T
+    uint64_t position;            // in the image
+    enum placement_source source; // who says so
+    bool strong;                  // no other definition can have taken its name
+};
+
+static struct local *local_get(struct reloc_check *check, struct local **table, const char *name,
+                               const char *file, bool make) {
+    size_t name_size = strlen(name) + 1, size = name_size + strlen(file);
+    struct local *local = xcalloc(1, sizeof *local + size + 1), *found;
+    memcpy(local->key, name, name_size);
+    memcpy(local->key + name_size, file, size - name_size);
+    HASH_FIND(hh, *table, local->key, size, found);
+    if (found || !make) {
+        free(local);
+        return found;
+    }
+    HASH_ADD(hh, *table, key[0], size, local);
+    return check_keep(check, local);
+}
+
+static bool symbol_can_anchor(const struct symbol *symbol) {
+    return symbol->name[0] && symbol->name[0] != '$' && strncmp(symbol->name, ".L", 2) != 0 &&
+           symbol->type != STT_SECTION && symbol->type != STT_FILE && symbol->section &&
+           symbol->section < SYMBOL_COMMON;
+}
+
+// Counts the local names of one symbol table, alone and with their source files.
+static void locals_count(struct reloc_check *check, struct local **table,
+                         const struct symbol *symbols, uint32_t count, bool of_image) {
+    const char *file = "";
+    for (uint32_t i = 1; i < count; i++) {
+        const struct symbol *symbol = &symbols[i];
+        if (symbol->type == STT_FILE)
+            file = symbol->name;
+        if (!symbol_can_anchor(symbol) || (symbol->bind != STB_LOCAL && of_image))
+            continue;
+        for (int scoped = 0; scoped <= (*file != 0); scoped++) {
+            struct local *local =
+                local_get(check, table, symbol->name, scoped ? file : "", of_image);
+            if (local && of_image) {
+                local->in_image = symbol;
+                local->image_count++;
+            } else if (local) {
+                local->input_count++;
+            }
+        }
+    }
+}
+
+static bool section_wants_anchor(const struct reloc_check *check, const struct section *section) {
+    if (section->kind != SECTION_PLAIN || section->liveness == DEAD_DUPLICATE)
+        return false;
+    if (section->liveness == DEAD_OMITTED) // gold lists folded sections as discarded
+        return check->map->format == MAP_GOLD && (check->link.icf || !check->link.known);
+    return section->guessed || !section->piece_count;
+}
+
+// Says whether looking at local symbols could place anything. Most links with a map need not.
+static bool locals_are_needed(const struct reloc_check *check) {
+    bool omissions_are_dead =
+        check->map && check->link.known && !check->link.icf && !check->image.relocatable;
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            const struct section *section = &check->objects[i]->sections[j];
+            if (section_wants_anchor(check, section) && section_is_allocated(section) &&
+                section->view.size && (section->liveness == LIVE || !omissions_are_dead))
+                return true;
+        }
+    return false;
+}
+
+static struct local *locals_gather(struct reloc_check *check) {
+    struct local *table = NULL;
+    if (!check->image.symbol_count || !locals_are_needed(check))
+        return NULL;
+    locals_count(check, &table, check->image.symbols, check->image.symbol_count, true);
+    for (size_t i = 0; table && i < check->object_count; i++)
+        locals_count(check, &table, check->objects[i]->symbols, check->objects[i]->symbol_count,
+                     false);
+    return table;
+}
+
+// Returns the image's entry for a local symbol, if its name leaves no doubt.
+static const struct symbol *local_match(struct reloc_check *check, struct local *table,
+                                        const struct symbol *symbol, const char *file) {
+    for (int scoped = 0; table && scoped <= (*file != 0); scoped++) {
+        const struct local *local =
+            local_get(check, &table, symbol->name, scoped ? file : "", false);
+        if (local && local->image_count == 1 && local->input_count == 1 &&
+            local->in_image->type == symbol->type &&
+            (local->in_image->size == symbol->size || check->arch->section_shrink))
+            return local->in_image;
+    }
+    return NULL;
+}
+
+// Finds out where a global is said to be, if this definition is the one that counts.
+static bool global_anchor(const struct reloc_check *check, struct anchor *anchor) {
+    const struct symbol *symbol = anchor->symbol;
+    const struct global *global = symbol->global;
+    if (!global->kept || global->kept->symbol != symbol)
+        return false;
+    if (global->given) {
+        anchor->position = global->given->address;
+        anchor->position -= thumb_bit_of(check->arch, symbol->type, anchor->position);
+        anchor->source = PLACED_EXPLICITLY;
+        return anchor->strong = true;
+    }
+    const struct symbol *stated = global->in_image;
+    if (!stated || global->expression || global->assigned || global->wrapped ||
+        stated->type != symbol->type)
+        return false;
+    anchor->strong = symbol->bind != STB_WEAK && stated->bind != STB_LOCAL;
+    return image_symbol_position(&check->image, stated, &anchor->position);
+}
+
+// Places a section so that the anchor lands where it should. Shrinking may have moved it nearer
+// to the start, by an amount that is known only once the start is.
+static void anchor_apply(struct reloc_check *check, struct section *section,
+                         const struct anchor *anchor) {
+    uint64_t start = anchor->position - anchor->offset;
+    bool may_shrink = check->arch->section_shrink && !check->image.relocatable &&
+                      section->view.flags & SHF_EXECINSTR && section->view.rel_count &&
+                      section->view.rels[0].offset < anchor->offset;
+    if (!may_shrink) {
+        section_place(check, section, start, anchor->source);
+        return;
+    }
+    uint64_t tries = SHRINK_SEARCH / (section->view.size + 1) + 1;
+    for (uint64_t lost = 0; lost <= anchor->offset && tries; lost++) {
+        const uint8_t *out = image_bytes(&check->image, NULL, start + lost, 1);
+        uint64_t before = section->view.rels[0].offset;
+        if (!out || (start + lost) % section->view.align || !section->view.bytes ||
+            (before && *out != section->view.bytes[0]))
+            continue;
+        tries--;
+        section_place(check, section, start + lost, anchor->source);
+        if (section_position(section, anchor->offset) == anchor->position)
+            return;
+    }
+    section_unplace(section);
+    section->source = PLACED_NOWHERE;
+    section->liveness = LIVE;
+}
+
+// Says whether something that was not read, or not understood, can have redefined a global.
+static bool global_may_be_replaced(const struct reloc_check *check, const struct symbol *symbol) {
+    const struct symbol *stated = symbol->global->in_image;
+    bool unseen = !check->link.known || check->partial;
+    return check->link.script || (unseen && symbol->bind == STB_WEAK) ||
+           (!check->link.known && stated->section == SYMBOL_ABSOLUTE && check->map);
+}
+
+static void anchor_cross_check(struct reloc_check *check, struct section *section,
+                               const struct anchor *anchor) {
+    if (!section_has_position(section, anchor->offset))
+        return;
+    const struct symbol *symbol = anchor->symbol;
+    uint64_t position = section_position(section, anchor->offset);
+    if (position == anchor->position) {
+        section->confirmed |= anchor->source != section->source ? 1 << anchor->source : 0;
+        return;
+    }
+    if (anchor->source == PLACED_BY_SYMBOL && symbol->global &&
+        global_may_be_replaced(check, symbol)) {
+        symbol->global->assigned = true;
+        return;
+    }
+    // A local entry may be another symbol of that name, and an IFUNC's may give its PLT entry.
+    if (anchor->source == PLACED_BY_SYMBOL &&
+        (!symbol->global || symbol->global->in_image->bind == STB_LOCAL ||
+         symbol->type == STT_GNU_IFUNC))
+        return;
+    if (section->disputed)
+        return;
+    section->disputed = true;
+    const struct output *output = image_output_at(&check->image, position);
+    uint64_t origin = output ? output->origin : 0;
+    remark_fault(
+        check, section, anchor->offset, FAULT_PLACEMENT, symbol->name,
+        "%s puts %s at 0x%" PRIx64 ", but its section's address (%s) puts it at 0x%" PRIx64,
+        anchor->source == PLACED_EXPLICITLY ? "--symbol" : "the image's symbol table", symbol->name,
+        anchor->position - origin, placement_source_name(section->source), position - origin);
+}
+
+// Other modules get an exported symbol's value from .dynsym, which no relocation here looks at.
+static void export_cross_check(struct reloc_check *check, struct section *section,
+                               const struct anchor *anchor) {
+    const struct symbol *symbol = anchor->symbol;
+    const struct global *global = symbol->global;
+    if (!global || !global->dynamic || global->assigned || anchor->source != PLACED_BY_SYMBOL)
+        return;
+    const struct symbol *exported = &check->image.exports[global->dynamic].symbol;
+    if (exported->section && exported->type == symbol->type &&
+        exported->value != global->in_image->value)
+        remark_fault(check, section, anchor->offset, FAULT_SYMBOL, symbol->name,
+                     "%s is exported with the value 0x%" PRIx64 ", not 0x%" PRIx64, symbol->name,
+                     exported->value, global->in_image->value);
+}
+
+static struct anchor *anchors_list(struct reloc_check *check, const struct object *object,
+                                   struct local *locals, size_t *count) {
+    struct anchor *anchors = NULL;
+    const char *file = "";
+    for (uint32_t i = 1; i < object->symbol_count; i++) {
+        const struct symbol *symbol = &object->symbols[i];
+        if (symbol->type == STT_FILE)
+            file = symbol->name;
+        const struct section *section = object_section_of(object, symbol);
+        if (!section || section->kind != SECTION_PLAIN ||
+            (!symbol->global && !locals && !check->request->symbol_count))
+            continue;
+        struct anchor anchor = {
+            .symbol = symbol,
+            .offset = symbol->value - thumb_bit_of(check->arch, symbol->type, symbol->value),
+            .source = PLACED_BY_SYMBOL,
+        };
+        bool found = false;
+        if (symbol->global) {
+            found = global_anchor(check, &anchor);
+        } else if (symbol_can_anchor(symbol) && section_wants_anchor(check, section)) {
+            const struct global *named = global_find(check, symbol->name);
+            const struct symbol *stated = local_match(check, locals, symbol, file);
+            found = anchor.strong =
+                stated && image_symbol_position(&check->image, stated, &anchor.position);
+            if (named && named->given && !named->kept && !named->needed) {
+                anchor.position =
+                    named->given->address & ~thumb_bit_of(check->arch, symbol->type, 1);
+                anchor.source = PLACED_EXPLICITLY;
+                found = anchor.strong = true;
+            }
+        }
+        if (found)
+            *ARRAY_PUSH(anchors, *count) = anchor;
+    }
+    return anchors;
+}
+
+// The most trusted first, and of those the nearest to its section's start.
+static int anchor_order(const void *a, const void *b) {
+    const struct anchor *x = a, *y = b;
+    if (x->source != y->source)
+        return number_order(x->source, y->source);
+    if (x->strong != y->strong)
+        return number_order(y->strong, x->strong);
+    return x->offset != y->offset ? number_order(x->offset, y->offset)
+                                  : (x->symbol > y->symbol) - (x->symbol < y->symbol);
+}
+
+// A weak definition that the image shows as strong lost to one in an input that was not read.
+static bool anchor_is_overruled(const struct anchor *anchor) {
+    const struct symbol *symbol = anchor->symbol;
+    return anchor->source == PLACED_BY_SYMBOL && symbol->bind == STB_WEAK &&
+           symbol->global->in_image->bind == STB_GLOBAL;
+}
+
+static void object_anchor(struct reloc_check *check, size_t index, void *locals) {
+    const struct object *object = check->objects[index];
+    size_t count = 0;
+    struct anchor *anchors = anchors_list(check, object, locals, &count);
+    bool wanted = false;
+    for (size_t i = 0; i < count; i++)
+        wanted |= section_wants_anchor(check, object_section_of(object, anchors[i].symbol));
+    if (wanted)
+        qsort(anchors, count, sizeof *anchors, anchor_order);
+    for (size_t i = 0; i < count; i++) {
+        const struct anchor *anchor = &anchors[i];
+        struct section *section = object_section_of(object, anchor->symbol);
+        if (section_wants_anchor(check, section) && !anchor_is_overruled(anchor)) {
+            if (!section->piece_count ||
+                section_position(section, anchor->offset) != anchor->position)
+                anchor_apply(check, section, anchor);
+            section->guessed = false;
+        }
+        anchor_cross_check(check, section, anchor);
+        export_cross_check(check, section, anchor);
+    }
+    free(anchors);
+}
+
+void place_by_symbols(struct reloc_check *check) {
+    struct local *locals = locals_gather(check);
+    parallel_for(check, check->object_count, object_anchor, locals);
+    HASH_CLEAR(hh, locals);
+}

@@ -1,0 +1,180 @@
+// -r output. Nothing has an address yet, so each input relocation must reappear at its new offset,
+// with its type, and with a symbol and addend that still name the same thing.
+#include "reloc/judge.h"
+
+#include <inttypes.h>
+
+enum {
+    QUOTED_MOST = 40
+}; // characters of a string that a reason shows
+
+bool carried_position(const struct reloc_check *check, uint64_t place, uint64_t *position) {
+    const struct image *image = &check->image;
+    const struct output *output = image_output_at(image, place);
+    uint32_t index = output ? section_rel_at(&output->view, place - output->origin) : 0;
+    if (!output || index == output->view.rel_count)
+        return false;
+    const struct rel *rel = &output->view.rels[index];
+    if (rel->offset != place - output->origin || !rel->symbol ||
+        !image_symbol_position(image, &image->symbols[rel->symbol], position))
+        return false;
+    *position += rel->addend;
+    return true;
+}
+
+// Returns the output relocation that stands for the site's: the one of its type at its place, or
+// where the input has several such, the one of the same rank.
+static const struct rel *carried_find(const struct site *site, const struct output *output) {
+    unsigned rank = 0;
+    for (uint32_t i = site->index;
+         i-- > 0 && site->section->rels[i].offset == site->rel.offset && rank < SITE_CLAIMS;)
+        rank += site->section->rels[i].type == site->rel.type;
+    for (uint32_t i = section_rel_at(&output->view, site->P);
+         i < output->view.rel_count && output->view.rels[i].offset == site->P; i++)
+        if (output->view.rels[i].type == site->rel.type && rank-- == 0)
+            return &output->view.rels[i];
+    return NULL;
+}
+
+// Shows a number that the output relocation gives, beside the right one.
+static void numbers_show(struct site *site, uint64_t expected, uint64_t actual) {
+    site->value = expected;
+    site->has_value = true;
+    site->shown_size = site->row->field.size;
+    le_write(site->expected, site->shown_size, expected);
+    le_write(site->actual, site->shown_size, actual);
+}
+
+static const char *position_home(const struct site *site, uint64_t position, uint64_t *offset) {
+    const struct output *output = image_output_at(&site->judge->check->image, position);
+    *offset = position - (output ? output->origin : 0);
+    return output ? output->view.name : "";
+}
+
+// The output symbol selects a piece as the input one did: by its value, or as a section symbol, by
+// the addend too. That piece must hold the same.
+static enum outcome merged_compare(struct site *site, const struct target *target,
+                                   const struct symbol *symbol, uint64_t position, int64_t addend) {
+    const struct image *image = &site->judge->check->image;
+    const struct piece *piece =
+        piece_selected(target->section, target->type, target->value, site->A);
+    if (!piece)
+        return site_unresolved(site);
+    const uint8_t *wanted = target->section->view.bytes + piece->offset;
+    uint64_t within = target->value + site->A - piece->offset, start = position + addend - within;
+    uint64_t selector = symbol->type == STT_SECTION ? position + addend : position;
+    const uint8_t *found = image_bytes(image, NULL, start, piece->size);
+    if (found && !memcmp(found, wanted, piece->size) && selector - start <= piece->size)
+        return OUTCOME_CHECKED;
+    uint64_t offset, right = 0, available = 0;
+    const char *home = position_home(site, position + addend, &offset);
+    position_home(site, piece->position + within, &right);
+    numbers_show(site, right, offset);
+    found = image_span(image, NULL, position + addend, &available);
+    if (!found || !(target->section->view.flags & SHF_STRINGS) || within >= piece->size)
+        return site_mismatch(site,
+                             "it now refers to %s+0x%" PRIx64
+                             ", which does not hold the merged piece that it referred to",
+                             home, offset);
+    return site_mismatch(site,
+                         "it now refers to %s+0x%" PRIx64 ", \"%.*s\", not to the string \"%.*s\"",
+                         home, offset, (int)(available < QUOTED_MOST ? available : QUOTED_MOST),
+                         (const char *)found, QUOTED_MOST, (const char *)wanted + within);
+}
+
+// A reference to a local symbol may be restated against any other in the same output section.
+static enum outcome local_compare(struct site *site, const struct target *target,
+                                  const struct rel *rel) {
+    const struct image *image = &site->judge->check->image;
+    const struct symbol *symbol =
+        rel->symbol ? &image->symbols[rel->symbol] : &(struct symbol){.section = SYMBOL_ABSOLUTE};
+    uint64_t position = 0,
+             wanted = target->value - thumb_bit_of(site->arch, target->type, target->value);
+    if (target->kind == TARGET_SECTION && target->section->kind != SECTION_MERGED) {
+        if (!section_has_position(target->section, wanted) ||
+            target->section->kind != SECTION_PLAIN)
+            return site_unresolved(site);
+        wanted = section_position(target->section, wanted);
+    }
+    if (!image_symbol_position(image, symbol, &position))
+        return site_mismatch(site, "it now refers to %s, which is undefined", symbol->name);
+    if (target->kind == TARGET_SECTION && target->section->kind == SECTION_MERGED)
+        return merged_compare(site, target, symbol, position, rel->addend);
+    uint64_t right, offset;
+    position_home(site, wanted, &site->S);
+    const char *right_home = position_home(site, wanted + site->A, &right);
+    const char *home = position_home(site, position + rel->addend, &offset);
+    // A REL addend that is split over two instructions keeps only some of its bits in each.
+    uint64_t apart = word_wrap(site->arch, wanted + site->A - position - rel->addend);
+    unsigned term = site->row->formula & TERM_MASK;
+    bool needs_symbol = term == SLOT_PLUS_A || target->type == STT_GNU_IFUNC;
+    if (apart == 0 && (!needs_symbol || position == wanted) &&
+        (target->type == STT_GNU_IFUNC) == (symbol->type == STT_GNU_IFUNC) &&
+        thumb_bit_of(site->arch, target->type, target->value) ==
+            thumb_bit_of(site->arch, symbol->type, symbol->value))
+        return OUTCOME_CHECKED;
+    numbers_show(site, right, offset);
+    return site_mismatch(site, "it now refers to %s+0x%" PRIx64 ", not to %s+0x%" PRIx64, home,
+                         offset, right_home, right);
+}
+
+// A reference to a global must keep its name, as a later link may define or replace it.
+static enum outcome global_compare(struct site *site, const struct global *global,
+                                   const struct rel *rel) {
+    const struct reloc_check *check = site->judge->check;
+    const struct symbol *symbol = rel->symbol ? &check->image.symbols[rel->symbol] : NULL;
+    if (!symbol || global_find(check, symbol->name) != global)
+        return site_mismatch(site, "it now refers to %s, not to %s",
+                             symbol && *symbol->name ? symbol->name : "no named symbol",
+                             global->name);
+    if (word_wrap(site->arch, rel->addend) != word_wrap(site->arch, site->A)) {
+        numbers_show(site, site->A, rel->addend);
+        return site_mismatch(site, "its addend is now %" PRId64 ", not %" PRId64, rel->addend,
+                             site->A);
+    }
+    if (global->kept && !symbol->section && definition_rank(global->kept))
+        return site_mismatch(site, "%s is now undefined, though %s defines it", global->name,
+                             global->kept->object->name);
+    return OUTCOME_CHECKED;
+}
+
+// Requires the bits of the container that hold no addend to be the input's.
+static enum outcome container_compare(struct site *site, const struct output *output) {
+    const struct field *field = &site->row->field;
+    const uint8_t *in = site_in(site, 0, field->size), *out = site_out(site, 0, field->size);
+    if (!in || !out || site->row->flags & ROW_MARKER)
+        return OUTCOME_CHECKED;
+    bool holds_addend = !output->has_addends || site->row->flags & ROW_ADDS_CONTENTS;
+    // With RELA the final link overwrites the field, unless it adds to it.
+    uint64_t free_bits = holds_addend || !(site->row->formula & PLUS_V) ? field_mask(field) : 0;
+    uint8_t expected[sizeof(uint64_t)];
+    le_write(expected, field->size,
+             (le_read(in, field->size) & ~free_bits) | (le_read(out, field->size) & free_bits));
+    return site_expect(site, 0, expected, field->size);
+}
+
+enum outcome site_judge_carried(struct site *site) {
+    const struct section *section = section_of_view(site->section);
+    const struct symbol *symbol =
+        site->rel.symbol ? &section->object->symbols[site->rel.symbol] : NULL;
+    const struct global *global = symbol ? global_referenced(symbol) : NULL;
+    struct target target = symbol ? target_of_entry(section->object, symbol)
+                                  : (struct target){.kind = TARGET_ABSOLUTE};
+    const struct rel *rel = section->output ? carried_find(site, section->output) : NULL;
+    site_claim(site, 0, site->row->flags & ROW_MARKER ? 0 : site->row->field.size);
+    if (target.section && section_is_dead(target.section) && (!global || !rel))
+        return section_is_allocated(section) ? site_unresolved(site) : OUTCOME_CHECKED;
+    if (!rel &&
+        (site->rel.type == 0 || (site->row->flags & ROW_MARKER && site->arch->machine == EM_ARM)))
+        return OUTCOME_CHECKED;
+    if (!rel && site->arch->calibrated)
+        return site_unchecked(
+            site, "the linker resolved or relaxed it, which -r output is not checked for");
+    if (!rel)
+        return site_mismatch(site, "the output has no %s at this place", site->row->name);
+    site->judge->resolved = true;
+    enum outcome outcome = container_compare(site, section->output);
+    if (outcome != OUTCOME_CHECKED)
+        return outcome;
+    return global ? global_compare(site, global, rel) : local_compare(site, &target, rel);
+}

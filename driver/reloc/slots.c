@@ -1,0 +1,179 @@
+// GOT slots and stubs. The linker chooses where they are, so they are found by what they yield.
+#include "reloc/judge.h"
+
+#include "base/text.h"
+
+enum {
+    HOPS_MOST = 8
+}; // stubs that one branch may pass through
+
+// What a slot must hold.
+struct contents {
+    uint64_t words[2]; // the values
+    unsigned count;    // 1 or 2
+    unsigned key;      // which of them tells it best from other slots
+};
+
+static struct contents slot_contents(const struct site *site, enum slot_kind kind, int64_t addend) {
+    const struct judge *judge = site->judge;
+    switch (kind) {
+    case SLOT_TPREL:
+        return (struct contents){{site->tprel + addend}, 1, 0};
+    case SLOT_TPREL_NEGATED:
+        return (struct contents){{-(site->tprel + addend)}, 1, 0};
+    case SLOT_TLS_GD:
+        return (struct contents){{site->module, site->dtprel + addend}, 2, 1};
+    case SLOT_TLS_LD:
+        return (struct contents){{judge->load->module, 0}, 2, 0};
+    case SLOT_TLS_DESC:
+        return (struct contents){
+            {loader_descriptor(&judge->check->image), site->tprel + addend}, 2, 1};
+    default:
+        return (struct contents){{(site->S + addend) | site->T}, 1, 0};
+    }
+}
+
+static bool slot_has(const struct site *site, uint64_t address, const struct contents *contents) {
+    size_t word = site->arch->word;
+    const uint8_t *bytes = site_peek(site, address, contents->count * word);
+    for (unsigned i = 0; bytes && i < contents->count; i++)
+        if (le_read(bytes + i * word, word) != word_wrap(site->arch, contents->words[i]))
+            return false;
+    return bytes;
+}
+
+bool site_slot_holds(struct site *site, uint64_t address, enum slot_kind kind, int64_t addend) {
+    struct contents contents = slot_contents(site, kind, addend);
+    // An input's own word is no slot, whatever it holds at first: the program may change it.
+    if (address % site->arch->word || site_is_input(site, address) ||
+        !slot_has(site, address, &contents))
+        return false;
+    site_depend(site, address, (uint64_t)contents.count * site->arch->word);
+    return true;
+}
+
+bool site_slot_next(struct site *site, enum slot_kind kind, int64_t addend, size_t *cursor,
+                    uint64_t *address) {
+    const struct reloc_check *check = site->judge->check;
+    const struct index *slots = &check->slots[site->judge->load - check->image.loads];
+    struct contents contents = slot_contents(site, kind, addend);
+    uint64_t key = word_wrap(site->arch, contents.words[contents.key]);
+    for (size_t i = *cursor ? *cursor : index_find(slots, key);
+         i < slots->count && slots->entries[i].key == key;) {
+        *address = word_wrap(site->arch, site->base + slots->entries[i].position -
+                                             (uint64_t)contents.key * site->arch->word);
+        *cursor = ++i;
+        if (slot_has(site, *address, &contents))
+            return true;
+    }
+    return false;
+}
+
+bool site_slot_lazy(struct site *site, uint64_t address, uint64_t *initial, uint32_t *index) {
+    const struct image *image = &site->judge->check->image;
+    uint64_t position = word_wrap(site->arch, address - site->base);
+    const struct fixup *fixup = loader_fixup_from(image, position);
+    const uint8_t *bytes = image_bytes(image, NULL, position, site->arch->word);
+    if (image->binds_now || !bytes || !fixup || fixup->rel.offset != position || !fixup->row ||
+        fixup->row->dynamic != DYNAMIC_JUMP_SLOT || fixup->plt_index == UINT32_MAX)
+        return false;
+    *initial = word_wrap(site->arch, site->base + le_read(bytes, site->arch->word));
+    *index = fixup->plt_index;
+    return true;
+}
+
+// Follows one of the linker's stubs, if `address` can be one.
+static bool stub_follow(struct site *site, uint64_t *address) {
+    uint64_t start = *address & ~(uint64_t)site->arch->thumb_bit;
+    const struct segment *segment =
+        image_segment_at(&site->judge->check->image, word_wrap(site->arch, start - site->base));
+    uint64_t next;
+    if (!site->arch->stub_decode || !segment || !(segment->flags & PF_X) ||
+        site_is_input(site, start) || !site->arch->stub_decode(site, *address, &next))
+        return false;
+    *address = word_wrap(site->arch, next);
+    return true;
+}
+
+bool site_reaches(struct site *site, uint64_t address, uint64_t destination) {
+    size_t readings = site->judge->reading_count;
+    address = word_wrap(site->arch, address);
+    destination = word_wrap(site->arch, destination);
+    for (unsigned hop = 0; address != destination; hop++)
+        if (hop == HOPS_MOST || !stub_follow(site, &address)) {
+            site->judge->reading_count = readings;
+            return false;
+        }
+    return true;
+}
+
+static bool output_is_got(const struct output *output) {
+    return text_starts(output->view.name, ".got") || text_starts(output->view.name, ".igot");
+}
+
+static bool output_is_plt(const struct output *output) {
+    return text_starts(output->view.name, ".plt") || text_starts(output->view.name, ".iplt");
+}
+
+static bool image_has(const struct image *image, bool (*wanted)(const struct output *)) {
+    for (size_t i = 0; i < image->ordered_count; i++)
+        if (wanted(image->ordered[i]))
+            return true;
+    return false;
+}
+
+static void slots_add(struct reloc_check *check, const struct extent *space) {
+    const struct image *image = &check->image;
+    size_t word = check->arch->word;
+    for (unsigned i = 0; i < image->load_count; i++)
+        for (uint64_t at = align_up(space->start, word); span_fits(at, word, space->end);
+             at += word) {
+            uint64_t offset;
+            if (!image_file_offset(image, at, &offset) ||
+                !span_fits(offset, word, image->file.size))
+                break;
+            index_add(&check->slots[i], le_read(image->loads[i].bytes + offset, word), at);
+        }
+}
+
+// Adds the stubs that end outside the image: at an import, or an IFUNC's result.
+static void stubs_add(struct reloc_check *check, const struct extent *space) {
+    struct judge judge = {.check = check, .load = &check->image.loads[0], .quiet = true};
+    struct object object = {0};
+    struct section nowhere = {.object = &object, .view.name = ""};
+    struct site site;
+    site_start(&site, &judge, &nowhere, 0);
+    uint64_t step = check->arch->stub_align ? check->arch->stub_align : 4, offset;
+    for (uint64_t at = align_up(space->start, step);
+         at < space->end && image_file_offset(&check->image, at, &offset); at += step)
+        for (unsigned thumb = 0; thumb <= check->arch->thumb_bit; thumb++) {
+            uint64_t destination = at + thumb;
+            unsigned hops = 0;
+            while (hops < HOPS_MOST && stub_follow(&site, &destination))
+                hops++;
+            if (hops && !image_segment_at(&check->image, destination))
+                index_add(&check->stubs, destination, at + thumb);
+        }
+}
+
+void slots_index(struct reloc_check *check) {
+    const struct image *image = &check->image;
+    // Without their usual names, they may be anywhere that no input is.
+    bool named_got = image_has(image, output_is_got), named_plt = image_has(image, output_is_plt);
+    size_t count;
+    struct extent *spaces = spaces_list(check, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct output *output = spaces[i].output;
+        bool code = output->view.flags & SHF_EXECINSTR;
+        if (output->origin || output->type != SHT_PROGBITS)
+            continue;
+        if (named_got ? output_is_got(output) : !code || !image->has_sections)
+            slots_add(check, &spaces[i]);
+        if (image->fixup_count && code && (!named_plt || output_is_plt(output)))
+            stubs_add(check, &spaces[i]);
+    }
+    free(spaces);
+    index_sort(&check->slots[0]);
+    index_sort(&check->slots[1]);
+    index_sort(&check->stubs);
+}

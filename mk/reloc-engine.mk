@@ -1,0 +1,2 @@
+# Compressed debug sections.
+DRIVER_LIBS += -lz -lzstd

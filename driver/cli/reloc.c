@@ -1,0 +1,132 @@
+// lvdrive reloc: apply every relocation independently, and compare with the image.
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "cli/cli.h"
+#include "reloc/command.h"
+
+enum {
+    KEY_IMAGE = CLI_FIRST_KEY,
+    KEY_MAP,
+    KEY_JUDGE,
+    KEY_AT,
+    KEY_SYMBOL,
+    KEY_LAYOUT,
+    KEY_RUN,
+    KEY_LIST,
+    KEY_ORACLE_OBJECT,
+    KEY_ORACLE_LINKER,
+};
+
+static const struct argp_option reloc_options[] = {
+    {NULL, 0, NULL, 0, "An image that already exists:", 0},
+    {"image", KEY_IMAGE, "FILE", 0, "Compare FILE with the OBJECTs, and run no link", 0},
+    {"map", KEY_MAP, "FILE", 0, "Its map, from GNU ld, gold, lld or mold", 0},
+    {"judge", KEY_JUDGE, "WHO", 0,
+     "Who made it: linker (from these objects; the default with --map) or writer (without them)",
+     0},
+    {NULL, 0, NULL, 0, "Addresses:", 0},
+    {"at", KEY_AT, "[OBJECT:]SECTION[+OFFSET]=ADDRESS", 0,
+     "Where a section, or its part from OFFSET on, is loaded", 0},
+    {"symbol", KEY_SYMBOL, "NAME=ADDRESS", 0, "A symbol's address", 0},
+    {"layout", KEY_LAYOUT, "FILE", 0, "Read `at ...` and `symbol ...` lines from FILE", 0},
+    {NULL, 0, NULL, 0, "More evidence:", 0},
+    {"run", KEY_RUN, NULL, 0, "Run the image under qemu-user, and list the sites never reached", 0},
+    {"oracle-object", KEY_ORACLE_OBJECT, "FILE", 0, "Another producer's object for the same code",
+     0},
+    {"oracle-linker", KEY_ORACLE_LINKER, "LINKER", 0,
+     "A second linker, to link the objects at other addresses", 0},
+    {"list", KEY_LIST, NULL, 0, "Show every relocation and section", 0},
+    {0},
+};
+
+static RelocOptions options;
+static RelocImage image;
+
+static bool judged_read(const char *value) {
+    image.judged = strcmp(value, "linker") == 0   ? JUDGED_LINKER
+                   : strcmp(value, "writer") == 0 ? JUDGED_WRITER
+                                                  : JUDGED_DEFAULT;
+    return image.judged || error_set("--judge takes linker or writer, not '%s'", value);
+}
+
+static bool file_take(const char **file, const char *flag, const char *value) {
+    if (*file)
+        return error_set("%s was given twice; check one image at a time", flag);
+    *file = value;
+    return true;
+}
+
+static bool reloc_option(Cli *cli, int key, const char *value) {
+    (void)cli;
+    switch (key) {
+    case KEY_IMAGE:
+        return file_take(&image.image, "--image", value);
+    case KEY_MAP:
+        return file_take(&image.map, "--map", value);
+    case KEY_JUDGE:
+        return judged_read(value);
+    case KEY_AT:
+        return layout_add_at(&options.layout, value) || error_set("--at: %s", error_text());
+    case KEY_SYMBOL:
+        return layout_add_symbol(&options.layout, value) || error_set("--symbol: %s", error_text());
+    case KEY_LAYOUT:
+        return layout_load(&options.layout, value);
+    case KEY_ORACLE_OBJECT:
+        strings_add(&options.oracle_objects, value);
+        return true;
+    case KEY_ORACLE_LINKER:
+        strings_add(&options.oracle_linkers, value);
+        return true;
+    default:
+        options.run |= key == KEY_RUN;
+        options.list |= key == KEY_LIST;
+        return true;
+    }
+}
+
+static bool form_check(const Cli *cli) {
+    const LinkSource *source = &cli->source;
+    if (image.image && (source->command.count || source->corpus || source->subject_flags.count))
+        return error_set("--image runs no link; give either --image FILE OBJECT... or -- LINK");
+    if (image.image && !cli->operands.count)
+        return error_set("--image needs the objects to compare it with: --image FILE OBJECT...");
+    if (!image.image && (image.map || image.judged || cli->operands.count))
+        return error_set("objects, --map and --judge go with --image FILE; a link command goes "
+                         "after `--`");
+    return image.image || source->command.count ||
+           error_set("nothing to check; give -- LINK, or --image FILE OBJECT...");
+}
+
+static json_t *links_check(const Cli *cli) {
+    Links links = {0};
+    strings_extend(&options.subject_flags, &cli->source.subject_flags, 0);
+    json_t *report = links_load(&cli->source, &links) ? reloc_report_links(&links, &options) : NULL;
+    links_free(&links);
+    return report;
+}
+
+static json_t *reloc_run(Cli *cli) {
+    options.limits = cli->limits;
+    image.objects = &cli->operands;
+    json_t *report = NULL;
+    if (form_check(cli))
+        report = image.image ? reloc_report_image(&image, &options) : links_check(cli);
+    reloc_options_free(&options);
+    return report;
+}
+
+const Command command_reloc = {
+    .name = "reloc",
+    .summary = "Check every relocation with independent arithmetic",
+    .usage = "-- LINK\n--image FILE OBJECT...",
+    .help = "Applies every relocation of the objects by the psABI's arithmetic, at the addresses "
+            "that the image used, and requires every byte of their live sections to agree.\v"
+            "Examples:\n"
+            "  lvdrive reloc -- gcc main.o -o app\n"
+            "  lvdrive reloc --run --image app --at .text=0x10078 app.o",
+    .groups = CLI_LINK | CLI_LIMITS | CLI_OPERANDS,
+    .options = reloc_options,
+    .option = reloc_option,
+    .run = reloc_run,
+};

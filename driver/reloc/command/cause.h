@@ -1,0 +1,15 @@
+// The likely cause of a mismatch: the simplest slip that would have produced the bytes found.
+#pragma once
+
+#include "reloc/command/subject.h"
+
+typedef struct {
+    const char *name; // one word for scripts: "addend", "wrong-bits", "neighbour" and so on
+    char *text;       // for people, and the caller's to free; NULL if the site's reason says it all
+} Cause;
+
+// The cause that the kind of fault alone gives.
+Cause cause_of_fault(const struct reloc_site *site);
+
+// Replaces the cause with a more telling one, if any slip explains the site.
+void cause_refine(const Subject *subject, const struct reloc_site *site, Cause *cause);

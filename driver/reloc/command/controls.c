@@ -1,0 +1,149 @@
+#include "reloc/command/controls.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "reloc/command/describe.h"
+#include "reloc/command/parts.h"
+
+enum {
+    MOST_SITES = 32 // of one type, to try before a control is said not to bite
+};
+
+static const char *const kind_names[] = {"type", "addend", "offset"};
+static const char *const result_names[] = {"cannot-bite", "missed", "caught"};
+
+// The checked relocations of one type that controls may use.
+typedef struct {
+    struct reloc_ref refs[MOST_SITES];
+    size_t count;
+} Candidates;
+
+// Whether the site passed as its row reads, with the value in the field and nothing rewritten.
+static bool site_is_plain(const struct reloc_site *site) {
+    return site->has_value && !site->form && !site->deleted && site->shown_at == 0 && site->size &&
+           site->size == site->row->field.size && !(site->row->flags & ROW_COMPOSES);
+}
+
+// A change was missed if the checker itself worked out other bytes for it and still passed it, or
+// if by the row it had to alter the field and the checker's value stood still.
+static bool change_was_missed(const Control *control, const struct reloc_site *changed) {
+    const struct reloc_site *site = &control->site;
+    if (!site_is_plain(site) || !site_is_plain(changed))
+        return false;
+    if (memcmp(changed->expected, changed->actual, changed->size) != 0)
+        return true;
+    const struct row *row = site->row;
+    const bool adds = (row->formula & TERM_MASK) == S_PLUS_A && !row->check && site->allocated &&
+                      !(row->flags & ROW_NO_ADDEND);
+    const uint64_t value = site->value + (uint64_t)control->change.addend;
+    return adds && field_encode(&row->field, 0, value) != field_encode(&row->field, 0, site->value);
+}
+
+static ControlResult change_try(Control *control, struct reloc_perturbation change) {
+    struct reloc_site changed;
+    control->change = change;
+    control->judge(control->check, control->site.ref, &change, &changed);
+    if (changed.outcome == OUTCOME_MISMATCH)
+        return CONTROL_CAUGHT;
+    const bool missed = changed.outcome == OUTCOME_CHECKED && change_was_missed(control, &changed);
+    return missed ? CONTROL_MISSED : CONTROL_CANNOT_BITE;
+}
+
+// Types of the same size come first, so that it is the bits that give the change away.
+static ControlResult type_try(Control *control) {
+    const struct row *own = control->site.row;
+    const uint32_t count = control->arch->row_count;
+    ControlResult result = CONTROL_CANNOT_BITE;
+    for (uint32_t i = 0; !result && i < 2 * count; i++) {
+        const uint32_t type = (control->site.type + i) % count;
+        const struct row *row = arch_row(control->arch, type);
+        if (row && row != own && row->field.size &&
+            (row->field.size == own->field.size) == (i < count))
+            result = change_try(control, (struct reloc_perturbation){.retype = true, .type = type});
+    }
+    return result;
+}
+
+// An addend that only breaks the alignment rule would not show that the field is compared.
+static ControlResult addend_try(Control *control) {
+    const uint64_t align = control->site.row->align ?: 1;
+    const uint64_t most = UINT64_C(1) << (8 * control->arch->word - 2);
+    ControlResult result = CONTROL_CANNOT_BITE;
+    for (uint64_t addend = align; !result && addend <= most; addend *= 2)
+        result = change_try(control, (struct reloc_perturbation){.addend = (int64_t)addend});
+    return result;
+}
+
+static ControlResult offset_try(Control *control) {
+    static const int offsets[] = {4, -4, 2, -2, 1, -1, 8, -8};
+    ControlResult result = CONTROL_CANNOT_BITE;
+    for (size_t i = 0; !result && i < COUNT_OF(offsets); i++)
+        result = change_try(control, (struct reloc_perturbation){.offset = offsets[i]});
+    return result;
+}
+
+ControlResult control_try(Control *control, ControlKind kind) {
+    return kind == CONTROL_TYPE     ? type_try(control)
+           : kind == CONTROL_ADDEND ? addend_try(control)
+                                    : offset_try(control);
+}
+
+static const char *toothless_reason(const struct reloc_site *site, ControlKind kind) {
+    if (site->row->flags & ROW_MARKER)
+        return "the type writes nothing";
+    if (kind == CONTROL_ADDEND && site->row->flags & ROW_NO_ADDEND)
+        return "the type has no addend";
+    if (site->deleted || site->form)
+        return "the linker rewrote or removed every site tried";
+    return "no such change alters what is right at the sites tried";
+}
+
+static json_t *change_json(const Control *control, ControlKind kind) {
+    const struct reloc_perturbation *change = &control->change;
+    if (kind == CONTROL_TYPE)
+        return json_string(arch_row(control->arch, change->type)->name);
+    return text_jsonf("%+" PRId64, kind == CONTROL_ADDEND ? change->addend : change->offset);
+}
+
+static void control_run(Audit *audit, const Subject *subject, const Candidates *candidates,
+                        ControlKind kind) {
+    Control control = {subject->result->arch, subject->check, .judge = reloc_site_judge};
+    ControlResult result = CONTROL_CANNOT_BITE;
+    for (size_t i = 0; !result && i < candidates->count; i++) {
+        reloc_site_judge(subject->check, candidates->refs[i], NULL, &control.site);
+        if (control.site.outcome == OUTCOME_CHECKED)
+            result = control_try(&control, kind);
+    }
+    json_t *entry = describe_place(subject, &control.site);
+    json_object_set_new(entry, "perturbed", json_string(kind_names[kind]));
+    json_object_set_new(entry, "result", json_string(result_names[result]));
+    if (result == CONTROL_CANNOT_BITE)
+        json_object_set_new(entry, "reason", json_string(toothless_reason(&control.site, kind)));
+    else
+        json_object_set_new(entry, "change", change_json(&control, kind));
+    audit_append(audit->report, "controls", subject, entry);
+    if (result == CONTROL_MISSED) {
+        audit_tally(audit, control.arch, control.site.type)->control_missed = true;
+        audit_hole(audit, subject,
+                   "A wrong %s on %s went unnoticed, so that type's comparison shows nothing.",
+                   kind_names[kind], control.site.row->name);
+    }
+}
+
+void controls_run(Audit *audit, const Subject *subject) {
+    const struct arch *arch = subject->result->arch;
+    Candidates *by_type = xcalloc(arch->row_count, sizeof *by_type);
+    for (SiteWalk walk = {.subject = subject}; site_walk_next(&walk);) {
+        if (walk.outcome != OUTCOME_CHECKED || !arch_row(arch, walk.rel->type))
+            continue;
+        Candidates *candidates = &by_type[walk.rel->type];
+        if (candidates->count < MOST_SITES)
+            candidates->refs[candidates->count++] = walk.ref;
+    }
+    for (uint32_t type = 0; type < arch->row_count; type++)
+        for (ControlKind kind = 0; by_type[type].count && kind < CONTROL_KINDS; kind++)
+            control_run(audit, subject, &by_type[type], kind);
+    free(by_type);
+}

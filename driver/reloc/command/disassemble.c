@@ -1,0 +1,228 @@
+#include "reloc/command/disassemble.h"
+
+#include <ctype.h>
+#include <elf.h>
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "reloc/model.h"
+
+enum {
+    X86_LEAD_IN = 256,        // bytes before a site, in which x86 decoding falls into step
+    LONGEST_INSTRUCTION = 16, // bytes, on any target
+    LISTING_PER_BYTE = 160,   // characters that objdump may print for a byte of code
+};
+
+static const char heading[] = "Disassembly of section ";
+
+// Bytes to disassemble, from the start of an instruction.
+typedef struct {
+    const struct arch *arch; // the target
+    bool thumb;              // they are in the Thumb instruction set
+    uint64_t address;        // of the first
+    const uint8_t *bytes;    // the code
+    size_t size;             // how many
+} Code;
+
+bool arch_is_x86(const struct arch *arch) {
+    return arch->machine == EM_X86_64 || arch->machine == EM_386;
+}
+
+static const char *objdump_machine(const struct arch *arch) {
+    switch (arch->machine) {
+    case EM_X86_64:
+        return "i386:x86-64";
+    case EM_ARM:
+        return "arm";
+    case EM_RISCV:
+        return arch->word == 8 ? "riscv:rv64" : "riscv:rv32";
+    default:
+        return arch->name;
+    }
+}
+
+// Runs the target's own objdump on `bytes`, or else the host's, which may know the target too.
+static bool objdump_run(const struct arch *arch, const char *flags, const void *bytes, size_t size,
+                        ProcessResult *result) {
+    AUTO_FREE char *dir = scratch_make();
+    if (!dir)
+        return false;
+    AUTO_FREE char *cross = xasprintf("%s-objdump", arch->triple);
+    AUTO_FREE char *path = path_join(dir, "code");
+    Strings argv = {0};
+    strings_take(&argv, path_find_program(cross) ?: xstrdup("objdump"));
+    link_split_words(flags, &argv);
+    link_split_words("--disassemble-zeroes --no-show-raw-insn", &argv);
+    strings_add(&argv, path);
+    Strings env = {0};
+    strings_add(&env, "LC_ALL=C");
+    const Process process = {.argv = &argv, .env = &env, .keep = (size + 64) * LISTING_PER_BYTE};
+    const bool ran = file_write(path, bytes, size) && process_run(&process, result) &&
+                     !result->signal && !result->status;
+    strings_free(&env);
+    strings_free(&argv);
+    dir_remove(dir);
+    return ran || error_set("objdump cannot disassemble this %s code; install binutils for %s",
+                            arch->name, arch->triple);
+}
+
+static char *blanks_squeeze(const char *text) {
+    char *squeezed = xstrdup(text);
+    char *to = squeezed;
+    for (; *text; text++)
+        if (!isspace((unsigned char)*text))
+            *to++ = *text;
+        else if (to > squeezed && text[1] && !isspace((unsigned char)text[1]))
+            *to++ = ' ';
+    *to = '\0';
+    return squeezed;
+}
+
+// Reads lines such as "  401000:\tcall   0x401020", up to the next section's heading, and returns
+// what follows that; NULL at the end. An instruction ends where the next starts, or at `end`.
+static char *listing_read(Listing *listing, char *text, uint64_t end) {
+    for (char *line; (line = strsep(&text, "\n")) && !text_starts(line, heading);) {
+        char *rest;
+        const uint64_t address = strtoull(line, &rest, 16);
+        if (rest == line || !text_starts(rest, ":\t"))
+            continue;
+        if (listing->count)
+            listing->items[listing->count - 1].size -= end - address;
+        *ARRAY_PUSH(listing->items, listing->count) =
+            (Instruction){address, end - address, blanks_squeeze(rest + 2)};
+    }
+    return text;
+}
+
+// What follows the first section's heading.
+static char *listing_start(const ProcessResult *result) {
+    return strstr(result->out.data, heading) ? strchr(strstr(result->out.data, heading), '\n')
+                                             : NULL;
+}
+
+static bool disassemble(const Code *code, Listing *listing) {
+    AUTO_FREE char *flags =
+        xasprintf("-D -b binary -EL -m %s --adjust-vma=0x%" PRIx64 "%s",
+                  objdump_machine(code->arch), code->address, code->thumb ? " -Mforce-thumb" : "");
+    ProcessResult result = {0};
+    const bool ran = objdump_run(code->arch, flags, code->bytes, code->size, &result);
+    if (ran)
+        listing_read(listing, listing_start(&result), code->address + code->size);
+    process_result_free(&result);
+    return ran;
+}
+
+bool disassemble_object(const struct arch *arch, const struct object *object, Listing *listings) {
+    ProcessResult result = {0};
+    const bool ran = objdump_run(arch, "-d", object->bytes, object->size, &result);
+    char *text = ran ? listing_start(&result) : NULL;
+    for (uint32_t i = 0; i < object->section_count; i++) {
+        const struct section_view *view = &object->sections[i].view;
+        if (view->flags & SHF_EXECINSTR && view->bytes && view->size)
+            text = listing_read(&listings[i], text, view->size);
+    }
+    process_result_free(&result);
+    return ran;
+}
+
+static int instruction_locate(const void *key, const void *element) {
+    const uint64_t address = *(const uint64_t *)key;
+    const Instruction *instruction = element;
+    return address < instruction->address ? -1
+                                          : address - instruction->address >= instruction->size;
+}
+
+const Instruction *listing_find(const Listing *listing, uint64_t address) {
+    return listing->count ? bsearch(&address, listing->items, listing->count,
+                                    sizeof *listing->items, instruction_locate)
+                          : NULL;
+}
+
+void listing_free(Listing *listing) {
+    for (size_t i = 0; i < listing->count; i++)
+        free(listing->items[i].text);
+    free(listing->items);
+    *listing = (Listing){0};
+}
+
+static char mapping_of(const Subject *subject, const struct reloc_site *site) {
+    return reloc_mapping_at(subject->check, site->ref.section, site->offset);
+}
+
+bool site_is_code(const Subject *subject, const struct reloc_site *site) {
+    if (!site->executable || !site->allocated)
+        return false;
+    const struct row *row = site->has_rel ? site->row : NULL;
+    if (row && row->flags & ROW_INSTRUCTION)
+        return true;
+    if (mapping_of(subject, site) == 'd')
+        return false;
+    // Outside x86, no instruction is all field: a whole word in a code section is a literal.
+    const bool whole_word = row && row->field.size &&
+                            __builtin_popcountll(field_mask(&row->field)) == 8 * row->field.size;
+    return !whole_word || arch_is_x86(subject->result->arch);
+}
+
+// How many bytes before `address` to start from, so as to meet the start of an instruction.
+static uint64_t lead_in(const Code *code, uint64_t address) {
+    switch (code->arch->machine) {
+    case EM_AARCH64:
+        return address % 4;
+    case EM_ARM:
+        return address % (code->thumb ? 2 : 4);
+    case EM_RISCV:
+        return address % 2;
+    default:
+        return arch_is_x86(code->arch) ? X86_LEAD_IN : 0;
+    }
+}
+
+// Copies what the image has of `size` bytes from an input offset, and returns how many that is.
+static size_t image_copy(const Subject *subject, uint32_t section, uint64_t offset, size_t size,
+                         uint8_t *to) {
+    for (; size; size--) {
+        const uint8_t *bytes = reloc_image_bytes(subject->check, section, offset, size);
+        if (bytes) {
+            memcpy(to, bytes, size);
+            break;
+        }
+    }
+    return size;
+}
+
+static char *listing_join(const Listing *listing, uint64_t from, uint64_t to) {
+    char *text = xstrdup("");
+    for (size_t i = 0; i < listing->count; i++) {
+        const Instruction *instruction = &listing->items[i];
+        if (instruction->address < to && instruction->address + instruction->size > from)
+            text = reconcat(text, text, *text ? "; " : "", instruction->text, NULL);
+    }
+    return text;
+}
+
+char *disassemble_site(const Subject *subject, const struct reloc_site *site,
+                       const uint8_t *shown) {
+    const bool thumb_row = site->has_rel && site->row && site->row->flags & ROW_THUMB;
+    uint8_t window[X86_LEAD_IN + SITE_BYTES + LONGEST_INSTRUCTION];
+    Code code = {subject->result->arch, thumb_row || mapping_of(subject, site) == 't',
+                 .bytes = window};
+    const uint32_t section = site->ref.section;
+    const uint64_t offset = site->offset + site->shown_at;
+    const uint64_t address = site->P + site->shown_at;
+    size_t lead = lead_in(&code, address) < offset ? lead_in(&code, address) : offset;
+    if (image_copy(subject, section, offset - lead, lead, window) != lead)
+        lead = 0;
+    memcpy(window + lead, shown, site->size);
+    code.address = address - lead;
+    code.size = lead + site->size;
+    code.size +=
+        image_copy(subject, section, offset + site->size, LONGEST_INSTRUCTION, window + code.size);
+    Listing listing = {0};
+    char *text =
+        disassemble(&code, &listing) ? listing_join(&listing, address, address + site->size) : NULL;
+    listing_free(&listing);
+    return text;
+}

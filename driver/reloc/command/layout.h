@@ -1,0 +1,32 @@
+// Addresses that the user states: --at, --symbol and --layout. A failure sets the error text.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/list.h"
+#include "reloc/reloc.h"
+
+// A zeroed layout is empty. Entries keep their order; none repeats or contradicts another.
+typedef struct {
+    struct reloc_at *ats;         // sections and their pieces
+    size_t at_count;              // how many
+    struct reloc_symbol *symbols; // symbols
+    size_t symbol_count;          // how many
+    Strings texts;                // owns the names above
+    json_t *stated;               // the address given so far for each place and symbol
+} Layout;
+
+// Adds [OBJECT:]SECTION[+OFFSET]=ADDRESS.
+bool layout_add_at(Layout *layout, const char *text);
+
+// Adds NAME=ADDRESS.
+bool layout_add_symbol(Layout *layout, const char *text);
+
+// Adds the `at` and `symbol` lines of a file.
+bool layout_load(Layout *layout, const char *path);
+
+// As layout_load, from `size` bytes in memory; `name` is for the error.
+bool layout_parse(Layout *layout, const char *text, size_t size, const char *name);
+
+// Frees the entries and leaves the layout empty.
+void layout_free(Layout *layout);

@@ -1,0 +1,248 @@
+// A second linker as a check on the arithmetic: it links the same objects at other addresses, and
+// its output is compared in the same way.
+
+#include <elf.h>
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "reloc/command/describe.h"
+#include "reloc/command/parts.h"
+#include "reloc/model.h"
+
+// Each linker takes some of these and rejects the rest. NULL leaves the layout to the linker.
+static const char *const base_flags[] = {"-Ttext-segment", "--image-base", "-Ttext", NULL};
+
+// One second linker's attempt on one subject.
+typedef struct {
+    Audit *audit;           // where it is reported
+    const Subject *subject; // the image under judgement
+    const char *linker;     // as the user typed it
+    json_t *addresses;      // the subject's loaded sections, by section_key
+    Link link;              // the oracle's command
+    Subject second;         // its output
+    json_t *entry;          // its part of the report
+} Oracle;
+
+static bool section_is_loaded(const struct reloc_section *section) {
+    return section->view->flags & SHF_ALLOC && section->source != PLACED_NOWHERE;
+}
+
+// Linkers spell the folder of a library differently, so only the file's own name counts.
+static char *section_key(const struct reloc_section *section) {
+    return xasprintf("%s %s %" PRIx64, lbasename(section->object), section->view->name,
+                     section->address);
+}
+
+static json_t *addresses_collect(const Subject *subject) {
+    json_t *addresses = json_object();
+    for (uint32_t i = 0; i < subject->result->section_count; i++) {
+        const struct reloc_section section = reloc_section_get(subject->check, i);
+        AUTO_FREE char *key = section_key(&section);
+        if (section_is_loaded(&section))
+            json_object_set_new_nocheck(addresses, key, json_true());
+    }
+    return addresses;
+}
+
+static bool section_moved(const Oracle *oracle, const struct reloc_section *section) {
+    AUTO_FREE char *key = section_key(section);
+    return section_is_loaded(section) && !json_object_get(oracle->addresses, key);
+}
+
+static size_t moved_count(const Oracle *oracle) {
+    size_t moved = 0;
+    for (uint32_t i = 0; i < oracle->second.result->section_count; i++) {
+        const struct reloc_section section = reloc_section_get(oracle->second.check, i);
+        moved += section.view->size && section_moved(oracle, &section);
+    }
+    return moved;
+}
+
+// A base that sets bits in every part of a split immediate, fits 31 bits, and is not the subject's.
+static uint64_t base_choose(const Subject *subject) {
+    const uint64_t usual = 0x12340000;
+    for (uint32_t i = 0; i < subject->result->section_count; i++)
+        if (reloc_section_get(subject->check, i).address >> 16 == usual >> 16)
+            return 2 * usual;
+    return usual;
+}
+
+// Defines each symbol that the user gave and that no object defines.
+static void symbols_define(const Subject *subject, Link *link) {
+    for (size_t i = 0; i < subject->request.symbol_count; i++) {
+        const struct reloc_symbol *symbol = &subject->request.symbols[i];
+        const struct global *global;
+        HASH_FIND_STR(subject->check->globals, symbol->name, global);
+        AUTO_FREE char *flag = xasprintf("--defsym=%s=0x%" PRIx64, symbol->name, symbol->address);
+        if (global && !global->first.object)
+            link_add_linker_flag(link, flag);
+    }
+}
+
+// For an existing image: a link of its objects, with what --symbol defines.
+static void link_compose(const Oracle *oracle, const Strings *linker, Link *link) {
+    const struct reloc_request *request = &oracle->subject->request;
+    const struct reloc_result *result = oracle->subject->result;
+    Strings argv = {0};
+    strings_extend(&argv, linker, 0);
+    for (size_t i = 0; i < request->input_count; i++)
+        strings_add(&argv, request->inputs[i].path);
+    AUTO_FREE char *dir = path_absolute(".");
+    link_init(link, dir, &argv);
+    strings_free(&argv);
+    if (link->driver)
+        link_split_words("-nostdlib -no-pie", &link->argv);
+    if (!link->driver && !strstr(lbasename(linker->items[0]), "tcc")) {
+        strings_add(&link->argv, "-m");
+        strings_add(&link->argv, result->arch->emulation);
+    }
+    if (result->movable)
+        strings_add(&link->argv, "-pie");
+    // A small compiler's start-up code does not set the registers that relaxation relies on.
+    if (result->arch->section_shrink)
+        link_add_linker_flag(link, "--no-relax");
+    symbols_define(oracle->subject, link);
+}
+
+static bool link_prepare(Oracle *oracle) {
+    Strings linker = {0};
+    link_split_words(oracle->linker, &linker);
+    AUTO_FREE char *program = linker.count ? path_find_program(linker.items[0]) : NULL;
+    bool ready =
+        program || error_set("cannot find the oracle linker '%s'; install it or give its path",
+                             oracle->linker);
+    if (ready && oracle->subject->link)
+        ready = link_with_linker(oracle->subject->link, &linker, &oracle->link);
+    else if (ready)
+        link_compose(oracle, &linker, &oracle->link);
+    strings_free(&linker);
+    return ready;
+}
+
+// Links with one of the base flags. The outcome is in oracle->second.
+static bool link_try(Oracle *oracle, const char *flag) {
+    subject_free(&oracle->second);
+    Link link;
+    link_copy(&oracle->link, &link);
+    if (flag) {
+        AUTO_FREE char *word = xasprintf("%s=0x%" PRIx64, flag, base_choose(oracle->subject));
+        link_add_linker_flag(&link, word);
+    }
+    static const Layout none;
+    const bool ran = subject_link(&oracle->second, &link, &none, oracle->audit->options->limits);
+    oracle->second.link = &oracle->link;
+    oracle->second.sample = oracle->subject->sample;
+    link_free(&link);
+    return ran;
+}
+
+// Finds a link that the oracle accepts at other addresses. A base would make some linkers turn a
+// position-independent image into a fixed one, so such an image gets none.
+static bool link_elsewhere(Oracle *oracle) {
+    const struct reloc_result *result = oracle->subject->result;
+    const size_t last = COUNT_OF(base_flags) - 1;
+    for (size_t i = result->movable || result->relocatable ? last : 0; i <= last; i++) {
+        if (!link_try(oracle, base_flags[i]))
+            return error_set("the oracle linker %s: %s", oracle->linker, error_text());
+        if (oracle->second.check && moved_count(oracle))
+            break;
+    }
+    return true;
+}
+
+static bool files_are_same(const char *left, const char *right) {
+    Mapping first = {0}, second = {0};
+    const bool same = left && right && file_map(left, &first) && file_map(right, &second) &&
+                      first.size == second.size && first.size &&
+                      memcmp(first.data, second.data, first.size) == 0;
+    file_unmap(&first);
+    file_unmap(&second);
+    return same;
+}
+
+// Why the oracle's link is no evidence, for the caller to free; NULL if it is.
+static char *obstacle_find(const Oracle *oracle) {
+    const LinkResult *linked = &oracle->second.linked;
+    if (files_are_same(linked->linker, oracle->subject->linked.linker))
+        return xasprintf("it is the same binary as the linker under test, %s", linked->linker);
+    if (!oracle->second.check)
+        return xasprintf("it refused the link: %s", linked->outcome.message);
+    if (!moved_count(oracle))
+        return xstrdup("it used the same addresses");
+    if (!oracle->second.result->checked)
+        return xstrdup("no relocation in its output could be checked");
+    return NULL;
+}
+
+// A site that kept its address repeats the subject's sum, and is no new evidence. One in a section
+// that is not loaded has no address of its own to keep.
+static void votes_count(Oracle *oracle) {
+    Audit *audit = oracle->audit;
+    const struct arch *arch = oracle->second.result->arch;
+    size_t *agreed = xcalloc(arch->row_count, sizeof *agreed);
+    uint32_t section = UINT32_MAX;
+    bool counts = false;
+    for (SiteWalk walk = {.subject = &oracle->second}; site_walk_next(&walk);) {
+        if (section != walk.ref.section)
+            counts =
+                !(walk.section.view->flags & SHF_ALLOC) || section_moved(oracle, &walk.section);
+        section = walk.ref.section;
+        if (counts && walk.outcome == OUTCOME_CHECKED && arch_row(arch, walk.rel->type))
+            agreed[walk.rel->type]++;
+    }
+    const struct reloc_result *own = oracle->subject->result;
+    const struct reloc_result *second = oracle->second.result;
+    for (size_t i = 0; i < own->type_count; i++) {
+        const uint32_t type = own->types[i].type;
+        Votes *votes = &audit_tally(audit, own->arch, type)->linker;
+        const size_t more = type < arch->row_count ? agreed[type] : 0;
+        votes->agreed += more;
+        audit_count(oracle->entry, "agreed", more);
+        for (size_t j = 0; j < second->type_count; j++)
+            votes->disagreed += second->types[j].type == type ? second->types[j].mismatched : 0;
+    }
+    free(agreed);
+}
+
+static void verdict_record(Oracle *oracle) {
+    Audit *audit = oracle->audit;
+    AUTO_FREE char *obstacle = obstacle_find(oracle);
+    if (obstacle) {
+        json_object_set_new(oracle->entry, "reason", text_json(obstacle));
+        audit_hole(audit, oracle->subject, "The oracle linker %s is no evidence: %s.",
+                   oracle->linker, obstacle);
+        return;
+    }
+    votes_count(oracle);
+    const struct reloc_result *second = oracle->second.result;
+    audit_count(oracle->entry, "unchecked", second->unchecked);
+    for (size_t i = 0; i < second->mismatch_count; i++)
+        audit_append(oracle->entry, "disagreements", oracle->subject,
+                     describe_mismatch(audit, &oracle->second, &second->mismatches[i]));
+    if (second->mismatch_total) {
+        audit->failed = true;
+        audit_notice(audit, oracle->subject,
+                     "The oracle linker %s disagrees with lvdrive's arithmetic in its own output: "
+                     "one of the two is wrong.",
+                     oracle->linker);
+    }
+}
+
+bool oracle_linker_consult(Audit *audit, const Subject *subject, const char *linker) {
+    Oracle oracle = {audit, subject, linker, .addresses = addresses_collect(subject)};
+    const bool ran = link_prepare(&oracle) && link_elsewhere(&oracle);
+    if (ran) {
+        oracle.entry = json_pack("{s:s, s:o, s:o, s:b, s:i, s:[]}", "kind", "oracle-linker", "name",
+                                 text_json(linker), "linker",
+                                 text_json(oracle.second.linked.linker), "calibration",
+                                 subject->result->arch->calibrated, "agreed", 0, "disagreements");
+        verdict_record(&oracle);
+        audit_append(audit->report, "oracles", subject, oracle.entry);
+    }
+    subject_free(&oracle.second);
+    link_free(&oracle.link);
+    json_decref(oracle.addresses);
+    return ran;
+}

@@ -1,0 +1,186 @@
+// Another producer's object as a check on the conventions of the objects under judgement, which a
+// linker would follow faithfully, right or wrong.
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "reloc/command/conventions.h"
+#include "reloc/command/describe.h"
+#include "reloc/command/parts.h"
+#include "report/report.h"
+
+// One --oracle-object.
+typedef struct {
+    Audit *audit;           // where it is reported
+    const Subject *subject; // the image under judgement
+    struct input input;     // its file
+    struct object object;   // its contents
+    json_t *entry;          // its part of the report
+    size_t kindred;         // agreements that do not count, as one producer wrote both objects
+} Oracle;
+
+static bool oracle_open(Oracle *oracle, const char *path) {
+    struct object *object = &oracle->object;
+    *object = (struct object){.name = xstrdup(path), .input = &oracle->input};
+    if (!file_map(path, &oracle->input.file))
+        return false;
+    object->bytes = oracle->input.file.data;
+    object->size = oracle->input.file.size;
+    if (!object_parse(oracle->subject->result->arch, object))
+        return error_set("--oracle-object: %s", error_text());
+    return !object->bitcode ||
+           error_set("--oracle-object: %s is LTO bitcode; compile it without -flto", path);
+}
+
+static const struct section_view *section_named(const struct object *object, const char *name) {
+    for (uint32_t i = 0; i < object->section_count; i++)
+        if (strcmp(object->sections[i].view.name, name) == 0)
+            return &object->sections[i].view;
+    return NULL;
+}
+
+// A compiler signs its .comment. The assembler behind it shows in the tables: gas writes a
+// .shstrtab, and LLVM's does not.
+static bool producer_is_same(const struct object *left, const struct object *right) {
+    if (left->size == right->size && memcmp(left->bytes, right->bytes, left->size) == 0)
+        return true;
+    const struct section_view *first = section_named(left, ".comment");
+    const struct section_view *second = section_named(right, ".comment");
+    return first && second && first->bytes && second->bytes && first->size > 1 &&
+           first->size == second->size && memcmp(first->bytes, second->bytes, first->size) == 0 &&
+           !section_named(left, ".shstrtab") == !section_named(right, ".shstrtab");
+}
+
+static bool symbol_is_export(const struct symbol *symbol) {
+    return symbol->bind == STB_GLOBAL && symbol->section != SYMBOL_UNDEFINED;
+}
+
+static bool object_exports_any(const struct object *object, const json_t *names) {
+    for (uint32_t i = 1; i < object->symbol_count; i++)
+        if (symbol_is_export(&object->symbols[i]) &&
+            json_object_get(names, object->symbols[i].name))
+            return true;
+    return false;
+}
+
+// The oracle speaks of the objects that define what it defines or, if there are none, of all that
+// are in no archive.
+static bool own_gather(const Oracle *oracle, Constructs *own) {
+    const struct reloc_check *check = oracle->subject->check;
+    json_auto_t *exports = json_object();
+    for (uint32_t i = 1; i < oracle->object.symbol_count; i++)
+        if (symbol_is_export(&oracle->object.symbols[i]))
+            json_object_set_new_nocheck(exports, oracle->object.symbols[i].name, json_true());
+    bool has_counterpart = false;
+    for (size_t i = 0; i < check->object_count; i++)
+        has_counterpart |= object_exports_any(check->objects[i], exports);
+    for (size_t i = 0; i < check->object_count; i++) {
+        const struct object *object = check->objects[i];
+        const bool meant = has_counterpart ? object_exports_any(object, exports) : !object->member;
+        if (meant && !object->bitcode && !constructs_gather(own, check->arch, object))
+            return false;
+    }
+    return true;
+}
+
+static char *construct_words(const Construct *construct) {
+    return xasprintf("%s against %s%+" PRId64 " in %s at %s+0x%" PRIx64, construct->row->name,
+                     *construct->target ? construct->target : "a label", construct->reach,
+                     construct->form, construct->section->view.name, construct->rel->offset);
+}
+
+static json_t *disagreement_json(const Oracle *oracle, const Construct *own, Opinion opinion) {
+    static const char *const weights[][2] = {
+        [OPINION_HARMLESS] = {"harmless", ", though the arithmetic is the same"},
+        [OPINION_DOUBT] = {"doubt", ", though the code differs too"},
+        [OPINION_FAULT] = {"fault", ""},
+    };
+    const struct reloc_site site = {.has_rel = true,
+                                    .object = own->section->object->name,
+                                    .section = own->section->view.name,
+                                    .offset = own->rel->offset,
+                                    .type = own->rel->type,
+                                    .symbol =
+                                        object_symbol_name(own->section->object, own->rel->symbol),
+                                    .A = own->rel->addend};
+    json_t *entry = describe_site(oracle->subject, &site);
+    AUTO_FREE char *ours = construct_words(own);
+    AUTO_FREE char *theirs = construct_words(opinion.other);
+    json_object_update_new(
+        entry, json_pack("{s:s, s:s, s:o, s:o, s:o}", "cause", opinion.aspect, "weight",
+                         weights[opinion.kind][0], "expected", text_json(theirs), "actual",
+                         text_json(ours), "reason",
+                         text_jsonf("the oracle object disagrees on the %s%s: it has %s (addend "
+                                    "%" PRId64 "), not %s",
+                                    opinion.aspect, weights[opinion.kind][1], theirs,
+                                    opinion.other->rel->addend, ours)));
+    return entry;
+}
+
+static void opinion_record(Oracle *oracle, const Construct *own, Opinion opinion) {
+    Audit *audit = oracle->audit;
+    Votes *votes = &audit_tally(audit, oracle->subject->result->arch, own->rel->type)->object;
+    if (opinion.kind != OPINION_AGREES) {
+        votes->disagreed += opinion.kind != OPINION_HARMLESS;
+        audit_append(oracle->entry, "disagreements", oracle->subject,
+                     disagreement_json(oracle, own, opinion));
+    } else if (producer_is_same(own->section->object, &oracle->object)) {
+        oracle->kindred++;
+    } else {
+        votes->agreed++;
+        audit_count(oracle->entry, "agreed", 1);
+    }
+    audit->failed |= opinion.kind == OPINION_FAULT;
+    if (opinion.kind == OPINION_DOUBT)
+        audit_hole(audit, oracle->subject,
+                   "The oracle object %s disagrees where its code differs too; look at both.",
+                   oracle->object.name);
+}
+
+static bool construct_is_counted(const Subject *subject, const Construct *own) {
+    enum outcome outcome;
+    const struct reloc_ref ref = {own->section->id, own->rel - own->section->view.rels};
+    return own->section->liveness == LIVE && own->section->kind != SECTION_IGNORED &&
+           reloc_site_outcome(subject->check, ref, &outcome);
+}
+
+static void opinions_record(Oracle *oracle, const Constructs *own, const Constructs *theirs) {
+    Conventions conventions;
+    conventions_start(&conventions, oracle->subject->result->arch, own, theirs);
+    for (size_t i = 0; i < own->count; i++) {
+        if (!construct_is_counted(oracle->subject, &own->items[i]))
+            continue;
+        const Opinion opinion = conventions_ask(&conventions, &own->items[i]);
+        if (opinion.kind)
+            opinion_record(oracle, &own->items[i], opinion);
+    }
+    conventions_free(&conventions);
+    if (report_integer(oracle->entry, "agreed") ||
+        json_array_size(json_object_get(oracle->entry, "disagreements")))
+        return;
+    const char *reason = oracle->kindred ? "the same producer wrote it"
+                                         : "it has no construct in common with the objects";
+    json_object_set_new(oracle->entry, "reason", json_string(reason));
+    audit_hole(oracle->audit, oracle->subject, "The oracle object %s is no evidence: %s.",
+               oracle->object.name, reason);
+}
+
+bool oracle_object_consult(Audit *audit, const Subject *subject, const char *path) {
+    Oracle oracle = {.audit = audit, .subject = subject};
+    Constructs own = {0}, theirs = {0};
+    const bool ran = oracle_open(&oracle, path) &&
+                     constructs_gather(&theirs, subject->result->arch, &oracle.object) &&
+                     own_gather(&oracle, &own);
+    if (ran) {
+        oracle.entry = json_pack("{s:s, s:o, s:i, s:[]}", "kind", "oracle-object", "name",
+                                 text_json(path), "agreed", 0, "disagreements");
+        opinions_record(&oracle, &own, &theirs);
+        audit_append(audit->report, "oracles", subject, oracle.entry);
+    }
+    constructs_free(&own);
+    constructs_free(&theirs);
+    object_free(&oracle.object);
+    file_unmap(&oracle.input.file);
+    return ran;
+}

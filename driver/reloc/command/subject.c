@@ -1,0 +1,157 @@
+#include "reloc/command/subject.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "reloc/map.h"
+
+static void request_place(struct reloc_request *request, const Layout *layout) {
+    request->ats = layout->ats;
+    request->at_count = layout->at_count;
+    request->symbols = layout->symbols;
+    request->symbol_count = layout->symbol_count;
+}
+
+static bool subject_compare(Subject *subject) {
+    subject->request.inputs = subject->inputs;
+    AUTO_FREE char *fault = NULL;
+    subject->check = reloc_check_run(&subject->request, &fault);
+    if (!subject->check)
+        return error_set("%s", fault);
+    subject->result = reloc_check_result(subject->check);
+    return true;
+}
+
+// Every file that the linker opened may be an input, but for its own outputs and for files that
+// only lend their symbols.
+static void inputs_learn(Subject *subject) {
+    const Strings *opened =
+        subject->linked.reached ? &subject->linked.opened : &subject->link->inputs;
+    for (size_t i = 0; i < opened->count; i++) {
+        const char *path = opened->items[i];
+        if (strings_contain(&subject->flags.not_inputs, path))
+            continue;
+        *ARRAY_PUSH(subject->inputs, subject->request.input_count) = (struct reloc_input){
+            .path = path,
+            .whole_archive = flags_whole_archive(&subject->flags, path),
+            .optional = true,
+        };
+    }
+}
+
+static char *path_real(const Link *link, const char *path) {
+    AUTO_FREE char *whole = path_join(link->dir, path);
+    return lrealpath(whole);
+}
+
+// A wrapper may hand the linker a temporary object, perhaps in place of one that the command names.
+static void unread_find(Subject *subject) {
+    const Link *link = subject->link;
+    const Strings *opened = &subject->linked.opened;
+    json_auto_t *real_paths = json_object();
+    for (size_t i = 0; i < opened->count; i++) {
+        AUTO_FREE char *real = path_real(link, opened->items[i]);
+        json_object_set_new_nocheck(real_paths, real, json_true());
+        if ((text_ends(real, ".o") || text_ends(real, ".a")) && !file_exists(real))
+            strings_addf(&subject->unread, "%s was deleted after the link", lbasename(real));
+    }
+    for (size_t i = 0; subject->linked.reached && i < link->inputs.count; i++) {
+        AUTO_FREE char *real = path_real(link, link->inputs.items[i]);
+        if (!json_object_get(real_paths, real))
+            strings_addf(&subject->unread, "the linker never opened %s", link->inputs.items[i]);
+    }
+}
+
+// Asks for a map, and links again without if the linker will not have it.
+static bool link_run_mapped(const Link *link, Limits limits, LinkResult *linked) {
+    LinkRun run = {.limits = limits, .map = true, .trace = true};
+    if (!link_run(link, &run, linked))
+        return false;
+    if (linked->outcome.class != OUTCOME_REJECTED)
+        return true;
+    link_result_free(linked);
+    run.map = false;
+    return link_run(link, &run, linked);
+}
+
+// A linker of its own kind may write a layout as its map, or something that nothing here reads.
+// True if the map was the trouble, and the request now does without it.
+static bool map_replace(Subject *subject) {
+    struct reloc_request *request = &subject->request;
+    Map *map = request->map ? map_load(request->map) : NULL;
+    const bool readable = !request->map || map;
+    map_free(map);
+    if (readable)
+        return false;
+    AUTO_FREE char *fault = xstrdup(error_text());
+    const bool user_placed = request->at_count || request->symbol_count;
+    if (!user_placed && layout_load(&subject->layout, request->map) && subject->layout.at_count)
+        request_place(request, &subject->layout);
+    else
+        subject->map_fault = xstrdup(
+            fault + (text_starts(fault, request->map) ? strlen(request->map) + strlen(": ") : 0));
+    request->map = NULL;
+    return true;
+}
+
+bool subject_link(Subject *subject, const Link *link, const Layout *layout, Limits limits) {
+    *subject = (Subject){.link = link, .sample = link->name};
+    LinkResult *linked = &subject->linked;
+    if (!link_run_mapped(link, limits, linked))
+        return false;
+    if (linked->outcome.class != OUTCOME_ACCEPTED)
+        return true;
+    if (!file_exists(linked->output))
+        return error_set("%s succeeded but wrote no output; if it does not take -o, mark the "
+                         "output's place in the command with {out}",
+                         link->argv.items[0]);
+    flags_read(&subject->flags, &linked->linker_argv);
+    subject->request = (struct reloc_request){
+        .image = linked->output,
+        .map = linked->map,
+        .directory = link->dir,
+        .link = subject->flags.link,
+    };
+    request_place(&subject->request, layout);
+    inputs_learn(subject);
+    unread_find(subject);
+    return subject_compare(subject) || (map_replace(subject) && subject_compare(subject));
+}
+
+bool subject_open(Subject *subject, const RelocImage *image, const Layout *layout) {
+    const bool by_writer = image->judged ? image->judged == JUDGED_WRITER : !image->map;
+    *subject =
+        (Subject){.request = {.image = image->image, .map = image->map, .judge_writer = by_writer}};
+    request_place(&subject->request, layout);
+    for (size_t i = 0; i < image->objects->count; i++)
+        ARRAY_PUSH(subject->inputs, subject->request.input_count)->path = image->objects->items[i];
+    return subject_compare(subject);
+}
+
+void subject_free(Subject *subject) {
+    if (subject->check)
+        reloc_check_free(subject->check);
+    free(subject->inputs);
+    free(subject->map_fault);
+    strings_free(&subject->unread);
+    layout_free(&subject->layout);
+    flags_free(&subject->flags);
+    link_result_free(&subject->linked);
+    *subject = (Subject){0};
+}
+
+bool site_walk_next(SiteWalk *walk) {
+    const Subject *subject = walk->subject;
+    struct reloc_ref *ref = &walk->ref;
+    ref->index += walk->rel != NULL;
+    for (; ref->section < subject->result->section_count; ref->section++, ref->index = 0) {
+        if (ref->index == 0)
+            walk->section = reloc_section_get(subject->check, ref->section);
+        for (; ref->index < walk->section.view->rel_count; ref->index++) {
+            walk->rel = &walk->section.view->rels[ref->index];
+            if (reloc_site_outcome(subject->check, *ref, &walk->outcome))
+                return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,43 @@
+// An image under judgement: the link that made it, if any, and the comparison with its objects.
+#pragma once
+
+#include "link/run.h"
+#include "reloc/command.h"
+#include "reloc/command/flags.h"
+#include "reloc/reloc.h"
+
+typedef struct {
+    const Link *link;                  // the command without --subject-flag; NULL for --image
+    const char *sample;                // the corpus sample's name, or NULL
+    LinkResult linked;                 // what running the link gave
+    LinkerFlags flags;                 // what the linker's own arguments say
+    Layout layout;                     // a map that the linker wrote as a layout
+    Strings unread;                    // inputs of the link whose bytes could not be compared
+    char *map_fault;                   // why the linker's map could not be used, or NULL
+    struct reloc_input *inputs;        // for the request
+    struct reloc_request request;      // what was compared
+    struct reloc_check *check;         // the comparison; NULL if the link did not succeed
+    const struct reloc_result *result; // its totals
+} Subject;
+
+// Runs the link and, if the linker accepts it, compares its output. False, with the error set, if
+// either could not run. Free the subject either way.
+bool subject_link(Subject *subject, const Link *link, const Layout *layout, Limits limits);
+
+// Compares an existing image. Free the subject either way.
+bool subject_open(Subject *subject, const RelocImage *image, const Layout *layout);
+
+// Frees a subject and removes its link's outputs. A zeroed one is fine.
+void subject_free(Subject *subject);
+
+// A walk over the counted relocations. Start with {.subject = subject}.
+typedef struct {
+    const Subject *subject;       // whose they are
+    struct reloc_ref ref;         // the current one
+    const struct rel *rel;        // its entry
+    struct reloc_section section; // its section
+    enum outcome outcome;         // its verdict
+} SiteWalk;
+
+// Moves to the next relocation, in input order; false after the last.
+bool site_walk_next(SiteWalk *walk);

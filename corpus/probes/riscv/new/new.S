@@ -12,6 +12,7 @@
 #endif
 	addi a0, a1, %tlsdesc_add_lo(.Lhigh\@)
 	jalr t0, 0(a2), %tlsdesc_call(.Lhigh\@)
+\symbol\()_described:
 	holds a0, \offset
 	.endm
 

@@ -1,0 +1,89 @@
+// RISC-V label differences: several relocations at one offset, applied in turn.
+#include <inttypes.h>
+
+#include "reloc/arch/riscv.h"
+
+// The most bytes that a 64-bit ULEB128 needs.
+enum {
+    ULEB_BYTES = 10
+};
+
+// What the relocations at one offset add up to, before the field cuts it short.
+struct sum {
+    uint64_t value;
+    int terms;     // added minus subtracted; 0 for a difference
+    bool assigned; // a SET type discarded the field's contents
+};
+
+// Adds up the composing relocations at the site's offset. False if one has no value.
+static bool sum_take(struct site *site, struct sum *sum) {
+    const struct section_view *section = site->section;
+    *sum = (struct sum){0};
+    for (uint32_t i = section_rel_at(section, site->rel.offset);
+         i < section->rel_count && section->rels[i].offset == site->rel.offset; i++) {
+        struct site other;
+        const struct site *term = i == site->index ? site : &other;
+        if (term != site && !site_open(site, section, i, &other))
+            return false;
+        unsigned formula = term->row->formula;
+        if (!(term->row->flags & ROW_COMPOSES))
+            continue;
+        if (!(formula & PLUS_V))
+            *sum = (struct sum){.assigned = true};
+        sum->value += formula & NEGATED ? -(term->S + term->A) : term->S + term->A;
+        sum->terms += formula & NEGATED ? -1 : 1;
+    }
+    return true;
+}
+
+enum outcome riscv_check_difference(struct site *site) {
+    enum outcome outcome = site_check_row(site);
+    struct sum sum;
+    if (outcome != OUTCOME_CHECKED || !sum_take(site, &sum) || sum.terms != 0)
+        return outcome;
+    const struct field *field = &site->row->field;
+    uint64_t contents = le_read(site_in(site, 0, field->size), field->size);
+    if (sum.assigned)
+        contents = 0;
+    struct range range = EITHER(field->runs[0].width);
+    if (range_holds(range, as_register(site, sum.value + field_decode(field, contents))) ||
+        range_holds(range, as_register(site, sum.value + (contents & field_mask(field)))))
+        return outcome;
+    site->overflow = true;
+    return site_mismatch(site, "overflow: the difference %" PRId64 " does not fit in %u bits",
+                         as_register(site, sum.value), range.bits);
+}
+
+// Says whether the site is one of a SET_ULEB128 and the SUB_ULEB128 right after it.
+static bool uleb_paired(const struct site *site) {
+    bool is_set = site->rel.type == RISCV_SET_ULEB128;
+    uint32_t partner = is_set ? site->index + 1 : site->index - 1;
+    return partner < site->section->rel_count &&
+           site->section->rels[partner].offset == site->rel.offset &&
+           site->section->rels[partner].type == (is_set ? RISCV_SUB_ULEB128 : RISCV_SET_ULEB128);
+}
+
+enum outcome riscv_check_uleb(struct site *site) {
+    if (!uleb_paired(site))
+        return site_mismatch(site, "SET_ULEB128 and SUB_ULEB128 must come as a pair at one offset");
+    struct sum sum;
+    if (!sum_take(site, &sum))
+        return site_unchecked(site, "the other label of the difference has no address");
+    uint8_t bytes[ULEB_BYTES];
+    uint64_t rest = site->value = as_address(site, sum.value);
+    site->has_value = true;
+    size_t size = 0;
+    for (bool more = true; more; rest >>= 7) { // the output keeps the input's length
+        const uint8_t *in = site_in(site, size, 1);
+        if (!in || size == ULEB_BYTES)
+            return site_mismatch(site, "there is no whole ULEB128 at its offset");
+        more = *in & 0x80;
+        bytes[size++] = (*in & 0x80) | (rest & 0x7f);
+    }
+    enum outcome outcome = site_expect(site, 0, bytes, size);
+    if (rest == 0)
+        return outcome;
+    site->overflow = true;
+    return site_mismatch(site, "overflow: the difference %" PRId64 " does not fit in %zu bytes",
+                         as_register(site, sum.value), size);
+}

@@ -1,0 +1,93 @@
+// RISC-V TLS descriptor sequences, and the initial-exec and local-exec code that they may become.
+//
+//                       descriptor       initial-exec      local-exec        ... when it fits
+//     TLSDESC_HI20      auipc tX         -                 -                 -
+//     TLSDESC_LOAD_LO12 ld tY, (tX)      -                 -                 -
+//     TLSDESC_ADD_LO12  addi a0, tX      auipc a0          lui a0            -
+//     TLSDESC_CALL      jalr t0, tY      ld a0, (a0)       addi a0, a0       addi a0, zero
+//
+// A dash is a nop, or deleted. The last instruction says which column all four must be in.
+#include "reloc/arch/riscv.h"
+
+// Opens the relocation of `type` that names the label of `high`.
+static bool member_open(struct site *high, uint32_t type, struct site *member) {
+    const struct section_view *section = high->section;
+    for (uint32_t i = high->index; i < section->rel_count && i - high->index < PARTNER_DISTANCE;
+         i++)
+        if (section->rels[i].type == type && site_open(high, section, i, member) &&
+            member->symbol.section == section && member->symbol.offset == high->rel.offset)
+            return site_in(member, 0, 4);
+    return false;
+}
+
+static enum outcome member_check_gone(struct site *site, const struct site *high) {
+    static const uint8_t nop[] = {NOP, 0, 0, 0};
+    if (site_kept(site, 0, 4) != 0)
+        return site_expect(site, 0, nop, sizeof nop);
+    site_claim(site, 0, 4);
+    if (!riscv_relaxable(high->section, high->index))
+        return site_mismatch(site, "deleted without R_RISCV_RELAX to permit it");
+    return OUTCOME_CHECKED;
+}
+
+static enum outcome descriptor_check_kept(struct site *site, struct site *high) {
+    if (site->rel.type == RISCV_TLSDESC_HI20 || site->rel.type == RISCV_TLSDESC_CALL)
+        return site_check_row(site);
+    return riscv_check_slot_low(site, high, high, SLOT_TLS_DESC, input_instruction(site, 0));
+}
+
+static enum outcome descriptor_check_initial(struct site *site, struct site *high) {
+    struct site auipc;
+    site->form = "initial-exec";
+    if (!member_open(high, RISCV_TLSDESC_ADD_LO12, &auipc))
+        return site_mismatch(site, "the sequence has no R_RISCV_TLSDESC_ADD_LO12");
+    if (site->rel.type == RISCV_TLSDESC_CALL)
+        return riscv_check_slot_low(site, high, &auipc, SLOT_TPREL,
+                                    i_type(load_word(site->arch), X_A0, X_A0, 0));
+    if (site->rel.type != RISCV_TLSDESC_ADD_LO12)
+        return member_check_gone(site, high);
+    uint64_t slot;
+    for (size_t cursor = 0; site_slot_next(high, SLOT_TPREL, high->A, &cursor, &slot);)
+        if (site_check_value(site, riscv_row(R_RISCV_PCREL_HI20), 0, OP_AUIPC | X_A0 << 7,
+                             slot - site->P) == OUTCOME_CHECKED)
+            return OUTCOME_CHECKED;
+    return site_mismatch(site, "it leads to no GOT slot with the offset of %s", high->symbol.name);
+}
+
+static enum outcome descriptor_check_local(struct site *site, const struct site *high,
+                                           bool is_short) {
+    uint64_t offset = high->tprel + high->A;
+    site->form = "local-exec";
+    if (high->symbol.dynamic)
+        return site_mismatch(site, "made local-exec, but another module defines %s",
+                             high->symbol.name);
+    if (site->rel.type == RISCV_TLSDESC_ADD_LO12 && !is_short)
+        return site_check_value(site, riscv_row(R_RISCV_HI20), 0, OP_LUI | X_A0 << 7, offset);
+    if (site->rel.type != RISCV_TLSDESC_CALL)
+        return member_check_gone(site, high);
+    struct row low = *riscv_row(R_RISCV_LO12_I);
+    if (is_short)
+        low.range = (struct range)SIGNED(12);
+    return site_check_value(site, &low, 0, i_type(OP_ADDI, X_A0, is_short ? X_ZERO : X_A0, 0),
+                            offset);
+}
+
+enum outcome riscv_check_descriptor(struct site *site) {
+    struct site high = *site, call;
+    int64_t addend = 0;
+    if (site->rel.type != RISCV_TLSDESC_HI20) {
+        enum outcome outcome = riscv_high_open(site, &high, &addend);
+        if (outcome != OUTCOME_CHECKED)
+            return outcome;
+    }
+    if (addend != 0 || high.rel.type != RISCV_TLSDESC_HI20)
+        return site_mismatch(site, "it must name an R_RISCV_TLSDESC_HI20, with an addend of 0");
+    uint32_t last = member_open(&high, RISCV_TLSDESC_CALL, &call) ? output_instruction(&call) : 0;
+    if ((last & OP_MASK) != OP_LOAD && (last & OP_MASK) != OP_ADDI)
+        return descriptor_check_kept(site, &high);
+    if (site->shared)
+        return site_mismatch(site, "only an executable may do without the TLS descriptor");
+    if ((last & OP_MASK) == OP_LOAD)
+        return descriptor_check_initial(site, &high);
+    return descriptor_check_local(site, &high, rs1_of(last) == X_ZERO);
+}

@@ -1,0 +1,136 @@
+// A beam search over the lengths of a section's steps.
+#include "reloc/arch/walk.h"
+
+#include "base/memory.h"
+
+enum {
+    BEAM_WIDTH = 64,
+    BEAM_SLACK = 12 * WALK_MISFIT, // a path this far behind the best is dropped
+    GAP_MISFITS = 6,               // a run of plain bytes counts at most this many differences
+};
+
+// One choice of a path. Paths share their past.
+struct choice {
+    size_t previous; // the choice at the step before
+    uint64_t length; // this step's output size
+};
+
+// One way to have read the steps so far.
+struct path {
+    uint64_t position; // in the output, at the next step
+    uint64_t cost;     // so far
+    struct choice last;
+    size_t stored; // where `last` is among the stored choices
+};
+
+struct beam {
+    struct path paths[BEAM_WIDTH];
+    size_t count;
+};
+
+uint64_t walk_peek(const struct shrink *shrink, uint64_t position, size_t size) {
+    if (position >= shrink->out_available)
+        return 0;
+    uint64_t left = shrink->out_available - position;
+    return le_read(shrink->out + position, size < left ? size : left);
+}
+
+// Returns the cost of the input bytes from..to lying at `position`.
+static uint64_t gap_cost(const struct shrink *shrink, uint64_t from, uint64_t to,
+                         uint64_t position) {
+    uint64_t size = to - from;
+    if (position > shrink->out_available || size > shrink->out_available - position)
+        return GAP_MISFITS * WALK_MISFIT;
+    const uint8_t *in = shrink->section->bytes + from, *out = shrink->out + position;
+    unsigned misfits = 0;
+    if (memcmp(in, out, size) != 0)
+        for (uint64_t i = 0; i < size && misfits < GAP_MISFITS; i++)
+            misfits += in[i] != out[i];
+    return misfits * WALK_MISFIT;
+}
+
+// Adds a path, unless the beam has a cheaper one at its position or is full of cheaper ones.
+static void beam_offer(struct beam *beam, struct path path) {
+    struct path *rival = NULL;
+    for (size_t i = 0; i < beam->count; i++) {
+        if (beam->paths[i].position == path.position) {
+            if (path.cost < beam->paths[i].cost)
+                beam->paths[i] = path;
+            return;
+        }
+        if (!rival || beam->paths[i].cost > rival->cost)
+            rival = &beam->paths[i];
+    }
+    if (beam->count < BEAM_WIDTH)
+        beam->paths[beam->count++] = path;
+    else if (path.cost < rival->cost)
+        *rival = path;
+}
+
+static const struct path *beam_best(const struct beam *beam) {
+    const struct path *best = beam->paths;
+    for (size_t i = 1; i < beam->count; i++)
+        if (beam->paths[i].cost < best->cost)
+            best = &beam->paths[i];
+    return best;
+}
+
+// Extends each path over a step and the plain bytes up to input offset `until`.
+static void beam_extend(struct shrink *shrink, const struct beam *beam, struct beam *next,
+                        const struct walk_step *step, uint64_t until, walk_reader *read) {
+    uint64_t end = step->offset + step->size;
+    next->count = 0;
+    for (const struct path *path = beam->paths; path < beam->paths + beam->count; path++) {
+        struct walk_option options[WALK_OPTIONS];
+        size_t count = read(shrink, step, path->position, options);
+        for (size_t i = 0; i < count; i++) {
+            uint64_t position = path->position + options[i].length;
+            uint64_t cost = path->cost + options[i].cost + gap_cost(shrink, end, until, position);
+            beam_offer(next, (struct path){.position = position + (until - end),
+                                           .cost = cost,
+                                           .last = {path->stored, options[i].length}});
+        }
+    }
+}
+
+// Charges each finished path for disagreeing with the size that the map gives.
+static void beam_finish(const struct shrink *shrink, struct beam *beam) {
+    for (size_t i = 0; i < beam->count; i++)
+        if (shrink->out_size != UINT64_MAX && beam->paths[i].position != shrink->out_size)
+            beam->paths[i].cost += BEAM_SLACK;
+}
+
+void walk_solve(struct shrink *shrink, struct walk_step *steps, size_t count, walk_reader *read) {
+    if (count == 0)
+        return;
+    struct choice *choices = NULL;
+    size_t choice_count = 0;
+    struct beam beam, next;
+    beam.paths[0] = (struct path){.position = steps[0].offset};
+    beam.count = 1;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t until = i + 1 < count ? steps[i + 1].offset : shrink->section->size;
+        beam_extend(shrink, &beam, &next, &steps[i], until, read);
+        uint64_t limit = beam_best(&next)->cost + BEAM_SLACK;
+        beam.count = 0;
+        for (struct path *path = next.paths; path < next.paths + next.count; path++) {
+            if (path->cost > limit)
+                continue;
+            path->stored = choice_count;
+            *ARRAY_PUSH(choices, choice_count) = path->last;
+            beam.paths[beam.count++] = *path;
+        }
+    }
+    beam_finish(shrink, &beam);
+    size_t at = beam_best(&beam)->stored;
+    for (size_t i = count; choices && i-- > 0; at = choices[at].previous)
+        steps[i].length = choices[at].length;
+    free(choices);
+}
+
+void walk_record(struct shrink *shrink, const struct walk_step *step) {
+    if (step->length < step->size)
+        shrink_delete(shrink, step->offset + step->length, step->size - step->length);
+    else if (step->length > step->size)
+        shrink_insert(shrink, step->offset + step->size, step->length - step->size);
+}

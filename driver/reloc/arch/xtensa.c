@@ -1,0 +1,274 @@
+// Little-endian Xtensa. It has no psABI: these rules were calibrated against what binutils'
+// assembler and linker write, and what qemu does with it.
+//
+// What is odd here: one type, SLOT0_OP, serves every instruction, so the opcode chooses the field.
+// R_XTENSA_32 adds the bytes in place as well as its addend. A DIFF type holds its difference in
+// place and names only the first label. The linker turns l32r and callx into call, drops literals
+// that are unused or that another pool holds too, and closes the gaps (xtensa_shrink.c).
+#include <inttypes.h>
+
+#include "reloc/arch/xtensa.h"
+
+// clang-format off
+#define FORM(name, ...) {name, NO_VALUE, __VA_ARGS__, .flags = ROW_INSTRUCTION}
+static const struct row
+    form_call    = FORM("call",   FIELD(3, RUN(19, 2, 6)),  SIGNED(20), .align = 4),
+    form_jump    = FORM("j",      FIELD(3, RUN(17, 0, 6)),  SIGNED(18)),
+    form_zero    = FORM("beqz",   FIELD(3, RUN(11, 0, 12)), SIGNED(12)),
+    form_branch  = FORM("branch", FIELD(3, RUN(7, 0, 16)),  SIGNED(8)),
+    form_loop    = FORM("loop",   FIELD(3, RUN(7, 0, 16)),  UNSIGNED(8)),
+    form_narrow  = FORM("beqz.n", FIELD(2, RUN(5, 4, 4), RUN(3, 0, 12)), UNSIGNED(6)),
+    form_literal = FORM("l32r",   FIELD(3, RUN(17, 2, 8)),  UNSIGNED(18), .align = 4),
+    form_movi    = FORM("movi",   FIELD(3, RUN(11, 8, 8), RUN(7, 0, 16)), SIGNED(12));
+// clang-format on
+
+// An l32r reaches this far back, and never forwards.
+enum {
+    LITERAL_REACH = 1 << 18
+};
+
+// Returns the field that SLOT0_OP means in an instruction, or NULL.
+static const struct row *form_of(uint32_t instruction) {
+    uint32_t n = bits_of(instruction, 5, 4), m = bits_of(instruction, 7, 6);
+    uint32_t r = bits_of(instruction, 15, 12);
+    switch (instruction % 16) {
+    case OP0_L32R:
+        return &form_literal;
+    case OP0_LSAI:
+        return r == 10 ? &form_movi : NULL;
+    case OP0_CALL:
+        return &form_call;
+    case OP0_SI:
+        if (n < 2)
+            return n == 0 ? &form_jump : &form_zero;
+        if (n == 2 || m >= 2 || (m == 1 && r <= 1))
+            return &form_branch;
+        return m == 1 && r >= 8 && r <= 10 ? &form_loop : NULL;
+    case OP0_BRANCH:
+        return &form_branch;
+    case OP0_ST2:
+        return m >= 2 ? &form_narrow : NULL;
+    default:
+        return NULL;
+    }
+}
+
+// Returns the address that the operand of an instruction at `place` counts from.
+static uint64_t form_origin(const struct row *form, uint64_t place) {
+    if (form == &form_literal)
+        return ((place + 3) & ~UINT64_C(3)) - LITERAL_REACH;
+    if (form == &form_call)
+        return (place & ~UINT64_C(3)) + 4;
+    return form == &form_movi ? 0 : place + 4;
+}
+
+// Returns the instruction that site_in or site_out finds at `delta`; 0 if it is cut short.
+#define INSTRUCTION(reader, site, delta)                                                           \
+    instruction_read(reader(site, delta, 2), reader(site, delta, 3))
+
+static uint32_t instruction_read(const uint8_t *two, const uint8_t *three) {
+    if (two && xtensa_length(*two) == 2)
+        return le_read(two, 2);
+    return three ? le_read(three, 3) : 0;
+}
+
+// Requires the instruction `delta` input bytes on to be `container`, aimed at `target`.
+static enum outcome operand_check(struct site *site, int64_t delta, uint32_t container,
+                                  uint64_t target) {
+    const struct row *form = form_of(container);
+    uint64_t place = site_address_of(site, site->section, site->rel.offset + delta);
+    return site_check_value(site, form, delta, container, target - form_origin(form, place));
+}
+
+// Returns the call that the l32r and callx at the site were shortened to, or 0 if they were not.
+static uint32_t call_shortened(const struct site *site) {
+    uint32_t load = INSTRUCTION(site_in, site, 0), callx = INSTRUCTION(site_in, site, 3);
+    bool paired = load % 16 == OP0_L32R && bits_of(load, 7, 4) == bits_of(callx, 11, 8);
+    return paired && INSTRUCTION(site_out, site, 3) % 16 == OP0_CALL ? xtensa_direct_call(callx)
+                                                                     : 0;
+}
+
+static enum outcome call_check_shortened(struct site *site, uint64_t target) {
+    size_t kept = site_kept(site, 0, 3);
+    uint32_t left = INSTRUCTION(site_out, site, 0);
+    site_claim(site, 0, 3);
+    enum outcome outcome = operand_check(site, 3, call_shortened(site), target);
+    if (kept != 0 && (!xtensa_is_nop(left) || xtensa_length(left) != kept))
+        return site_mismatch(site, "the call was shortened, but its l32r is not a nop");
+    site->form = "shortened call";
+    return outcome;
+}
+
+static enum outcome expansion_check(struct site *site) {
+    return call_shortened(site) ? call_check_shortened(site, site->S + site->A) : OUTCOME_CHECKED;
+}
+
+// A word of a literal pool.
+struct literal {
+    const struct section_view *section;
+    uint64_t offset;
+    bool relocated;  // `rel` is open
+    struct site rel; // the relocation that fills it
+};
+
+// Finds the constant word that the site's symbol and addend name.
+static bool literal_open(struct site *site, struct literal *literal) {
+    const struct section_view *section = literal->section = site->symbol.section;
+    literal->offset = site->symbol.offset + site->rel.addend;
+    if (!section || !section->bytes || (section->flags & (SHF_WRITE | SHF_MERGE)) ||
+        section->size < 4 || literal->offset > section->size - 4)
+        return false;
+    uint32_t index = section_rel_at(section, literal->offset);
+    literal->relocated =
+        index < section->rel_count && section->rels[index].offset == literal->offset;
+    return !literal->relocated || site_open(site, section, index, &literal->rel);
+}
+
+static uint32_t literal_value(const struct literal *literal) {
+    if (literal->relocated)
+        return site_formula(&literal->rel, literal->rel.row->formula, 0);
+    return le_read(literal->section->bytes + literal->offset, 4);
+}
+
+static bool literal_dropped(const struct site *site, const struct literal *literal) {
+    return site_address_of(site, literal->section, literal->offset + 4) <
+           site_address_of(site, literal->section, literal->offset) + 4;
+}
+
+// Says whether `address` is a word of the input that holds what the literal would.
+static bool literal_is_at(struct site *site, struct literal *literal, uint64_t address) {
+    uint64_t word;
+    if (!site_is_input(site, address) || !site_read_word(site, address, &word))
+        return false;
+    while (literal_value(literal) != word)
+        if (!literal->relocated || !site_next_choice(&literal->rel))
+            return false;
+    return true;
+}
+
+// Judges an l32r, which may load any copy of its literal.
+static enum outcome load_check(struct site *site, uint32_t instruction) {
+    struct literal literal;
+    if (!literal_open(site, &literal))
+        return operand_check(site, 0, instruction, site->S + site->A);
+    uint32_t value = literal_value(&literal);
+    if (call_shortened(site))
+        return call_check_shortened(site, value);
+    bool dropped = literal_dropped(site, &literal);
+    if (!dropped && operand_check(site, 0, instruction, site->S + site->A) == OUTCOME_CHECKED)
+        return OUTCOME_CHECKED;
+    uint64_t offset = bits_of(INSTRUCTION(site_out, site, 0), 23, 8) * 4;
+    uint64_t address = (uint32_t)(form_origin(&form_literal, site->P) + offset);
+    if (literal_is_at(site, &literal, address)) {
+        site->form = "merged literal";
+        return operand_check(site, 0, instruction, address);
+    }
+    if (!dropped)
+        return OUTCOME_MISMATCH;
+    operand_check(site, 0, instruction, address);
+    return site_mismatch(site,
+                         "its literal was dropped, and the word at 0x%" PRIx64
+                         " that it loads instead is not 0x%" PRIx32,
+                         address, value);
+}
+
+// Returns a beqz or bnez in the width that the image gives it, and any other instruction unchanged.
+static uint32_t branch_resized(const struct site *site, uint32_t in) {
+    uint32_t out = INSTRUCTION(site_out, site, 0);
+    uint64_t length =
+        site_address_of(site, site->section, site->rel.offset + xtensa_length(in)) - site->P;
+    if (form_of(in) == &form_narrow && length == 3)
+        return xtensa_widen(in);
+    bool narrowed = form_of(out) == &form_narrow && xtensa_widen(out) == (in & 0xfff);
+    return narrowed && length == 2 ? out : in;
+}
+
+static enum outcome slot_check(struct site *site) {
+    uint32_t instruction = INSTRUCTION(site_in, site, 0);
+    if (instruction % 16 >= OP0_BUNDLE)
+        return site_unchecked(site, "the layout of an instruction bundle depends on the processor");
+    const struct row *form = form_of(instruction);
+    if (!form)
+        return site_mismatch(site, "the instruction at its offset has no operand to relocate");
+    if (form == &form_literal)
+        return load_check(site, instruction);
+    return operand_check(site, 0, branch_resized(site, instruction), site->S + site->A);
+}
+
+// Judges a word. A dropped literal has no bytes of its own: each l32r of it answers for its value.
+static enum outcome word_check(struct site *site) {
+    if (site_kept(site, 0, 4) == 0) {
+        site->form = "dropped literal";
+        return OUTCOME_CHECKED;
+    }
+    enum outcome outcome = site_check_row(site);
+    const uint8_t *out = site_out(site, 0, 4);
+    struct literal literal;
+    if (!out || site->rel.type != XTENSA_32 || !site->symbol.section ||
+        !(site->symbol.section->flags & SHF_EXECINSTR) || outcome == OUTCOME_CHECKED ||
+        !literal_open(site, &literal) || !literal_dropped(site, &literal) ||
+        !literal_is_at(site, &literal, le_read(out, 4)))
+        return outcome;
+    site->form = "merged literal";
+    return site_check_value(site, site->row, 0, 0, le_read(out, 4));
+}
+
+// Judges the distance from S + A to the label that lay, in the input, the field's contents away.
+static enum outcome difference_check(struct site *site) {
+    size_t size = site->row->field.size;
+    int64_t distance = le_read(site_in(site, 0, size), size);
+    if (site->rel.type >= XTENSA_NDIFF8)
+        distance -= distance ? INT64_C(1) << 8 * size : 0;
+    else if (site->rel.type < XTENSA_PDIFF8)
+        distance = sign_extend(distance, 8 * size);
+    const struct section_view *section = site->symbol.section;
+    uint64_t start = site->symbol.offset + site->rel.addend, end = start + distance;
+    if (section && (section->flags & SHF_EXECINSTR) && start <= section->size &&
+        end <= section->size)
+        distance = site_address_of(site, section, end) - site_address_of(site, section, start);
+    return site_check_value(site, site->row, 0, 0, distance);
+}
+
+// clang-format off
+#define ROW(name, ...) [XTENSA_##name] = {"R_XTENSA_" #name, __VA_ARGS__}
+
+static const struct row rows[XTENSA_TYPES] = {
+    ROW(NONE,        .flags = ROW_MARKER, .dynamic = DYNAMIC_NONE),
+    ROW(32,          S_PLUS_A,           WORD(4), .check = word_check, .flags = ROW_ADDS_CONTENTS),
+    ROW(PLT,         S_PLUS_A,           WORD(4), .check = word_check),
+    ROW(32_PCREL,    S_PLUS_A | MINUS_P, WORD(4), .check = word_check),
+    ROW(TLS_TPOFF,   TPREL_PLUS_A,       WORD(4), .check = word_check),
+    ROW(TLS_DTPOFF,  TPREL_PLUS_A,       WORD(4), .check = word_check), // as in an executable
+
+    // The field stands for the shortest instruction; the hook finds the real one.
+    ROW(SLOT0_OP,    S_PLUS_A,           WORD(2), .check = slot_check, .flags = ROW_INSTRUCTION),
+    ROW(ASM_EXPAND,  S_PLUS_A, .check = expansion_check, .flags = ROW_MARKER | ROW_INSTRUCTION),
+
+    ROW(DIFF8,       NO_VALUE, WORD(1), SIGNED(8),    .check = difference_check),
+    ROW(DIFF16,      NO_VALUE, WORD(2), SIGNED(16),   .check = difference_check),
+    ROW(DIFF32,      NO_VALUE, WORD(4), ANY_VALUE,    .check = difference_check),
+    ROW(PDIFF8,      NO_VALUE, WORD(1), UNSIGNED(8),  .check = difference_check),
+    ROW(PDIFF16,     NO_VALUE, WORD(2), UNSIGNED(16), .check = difference_check),
+    ROW(PDIFF32,     NO_VALUE, WORD(4), ANY_VALUE,    .check = difference_check),
+    ROW(NDIFF8,      NO_VALUE, WORD(1), SIGNED(9),    .check = difference_check),
+    ROW(NDIFF16,     NO_VALUE, WORD(2), SIGNED(17),   .check = difference_check),
+    ROW(NDIFF32,     NO_VALUE, WORD(4), ANY_VALUE,    .check = difference_check),
+};
+// clang-format on
+
+const struct arch arch_xtensa = {
+    .name = "xtensa",
+    .machine = EM_XTENSA,
+    .word = 4,
+    .rows = rows,
+    .row_count = XTENSA_TYPES,
+    .triple = "xtensa-lx106-elf",
+    .emulation = "elf32xtensa",
+    .qemu = "qemu-xtensa",
+    .calibrated = true,
+    .tls_tcb_size = 8,
+    .addends_shrink = true,
+    .shrink_rounds = 2,
+    .section_shrink = xtensa_shrink,
+    .section_rebuilt = xtensa_is_table,
+};

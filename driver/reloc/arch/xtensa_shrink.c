@@ -1,0 +1,265 @@
+// Finds what Xtensa relaxation changed. The assembler's property tables say which bytes are
+// instructions, literals and unreachable padding, and each has its own permitted changes:
+//   - an l32r that only feeds a callx, or a nop, goes;
+//   - an instruction is swapped for its two- or three-byte twin;
+//   - a literal goes;
+//   - padding of zeros grows or shrinks.
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "reloc/arch/walk.h"
+#include "reloc/arch/xtensa.h"
+
+// An entry of a property table is three words: address, size and these flags.
+enum {
+    PROPERTY_BYTES = 12,
+    PROPERTY_LITERAL = 0x1,
+    PROPERTY_CODE = 0x2,
+    PROPERTY_UNREACHABLE = 0x8,
+    PROPERTY_FROZEN = 0x100, // its length must not change
+};
+
+// The kinds of step.
+enum {
+    STEP_LITERAL,
+    STEP_PADDING,
+    STEP_INSTRUCTION,
+    STEP_FROZEN,
+};
+
+enum {
+    NO_REL = UINT32_MAX, // a step's index, when no relocation covers it
+    NOP = 0x0020f0,
+    PADDING_LIMIT = 4096, // the most zeros that padding may grow by
+};
+
+uint32_t xtensa_widen(uint32_t instruction) {
+    uint32_t t = bits_of(instruction, 7, 4), s = bits_of(instruction, 11, 8);
+    uint32_t r = bits_of(instruction, 15, 12);
+    switch (instruction % 16) {
+    case 8: // l32i.n
+        return r << 16 | 0x2002 | s << 8 | t << 4;
+    case 9: // s32i.n
+        return r << 16 | 0x6002 | s << 8 | t << 4;
+    case 10: // add.n
+        return 0x800000 | (instruction & 0xfff0);
+    case 11: // addi.n, in which 0 stands for -1
+        return (t ? t : 0xff) << 16 | 0xc002 | s << 8 | r << 4;
+    case OP0_ST2:
+        if (t >= 8) // beqz.n and bnez.n
+            return 0x16 | (instruction & 0xf40);
+        return (t >= 6 ? 0x800f00 : 0) | (t << 4 | r) << 16 | 0xa002 | s << 4; // movi.n, -32..95
+    case 13:
+        if (r == 0) // mov.n
+            return 0x200000 | t << 12 | s << 8 | s << 4;
+        if (r == 15 && s == 0 && t != 2 && t <= 3) // ret.n, retw.n and nop.n
+            return t == 3 ? NOP : 0x80 | t << 4;
+        return 0;
+    default:
+        return instruction % 16 < OP0_NARROW ? instruction : 0;
+    }
+}
+
+bool xtensa_is_nop(uint32_t instruction) {
+    uint32_t wide = xtensa_widen(instruction);
+    return wide == NOP || wide == (0x200000 | bits_of(wide, 7, 4) * 0x1110); // or aN, aN, aN
+}
+
+bool xtensa_is_table(const struct section_view *section) {
+    return !(section->flags & SHF_ALLOC) &&
+           (text_starts(section->name, ".xt.") || text_starts(section->name, ".gnu.linkonce."));
+}
+
+static uint32_t instruction_peek(const struct shrink *shrink, uint64_t position) {
+    return walk_peek(shrink, position, xtensa_length(walk_peek(shrink, position, 1)));
+}
+
+static size_t literal_read(struct shrink *shrink, const struct walk_step *step, uint64_t position,
+                           struct walk_option *options) {
+    uint64_t value = le_read(shrink->section->bytes + step->offset, 4);
+    unsigned cost = 0;
+    if (step->index == NO_REL) {
+        cost = walk_peek(shrink, position, 4) == value ? 0 : WALK_MISFIT;
+    } else if (shrink->round > 0) { // other types are left to their hooks
+        const struct rel *rel = &shrink->section->rels[step->index];
+        if ((rel->type == XTENSA_32 || rel->type == XTENSA_PLT) &&
+            shrink_target(shrink, rel, &value))
+            cost = walk_peek(shrink, position, 4) == (uint32_t)value ? 0 : WALK_MISFIT;
+    }
+    options[0] = (struct walk_option){0, WALK_CHANGE};
+    options[1] = (struct walk_option){4, cost};
+    return position + 4 <= MIN(shrink->out_size, shrink->out_available) ? 2 : 1;
+}
+
+static size_t padding_read(const struct shrink *shrink, const struct walk_step *step,
+                           uint64_t position, struct walk_option *options) {
+    uint64_t end = MIN(shrink->out_size, shrink->out_available), zeros = 0;
+    while (position + zeros < end && zeros < step->size + PADDING_LIMIT &&
+           shrink->out[position + zeros] == 0)
+        zeros++;
+    size_t count = 0;
+    options[count++] = (struct walk_option){step->size, zeros >= step->size ? 0 : WALK_MISFIT};
+    for (uint64_t spare = 0; count < WALK_OPTIONS && spare <= zeros; spare++)
+        options[count++] = (struct walk_option){zeros - spare, WALK_CHANGE}; // what follows may
+    return count;                                                            // begin with zeros
+}
+
+// Says whether the step is an l32r that the assembler marked as half of a call.
+static bool step_is_expansion(const struct section_view *section, const struct walk_step *step) {
+    for (uint32_t i = step->index;
+         i < section->rel_count && section->rels[i].offset == step->offset; i++)
+        if (section->rels[i].type == XTENSA_ASM_EXPAND)
+            return true;
+    return false;
+}
+
+// Says whether `out` is the instruction `in`, or its twin, apart from what a relocation fills.
+static bool instruction_fits(const struct walk_step *step, uint32_t in, uint32_t out) {
+    if (xtensa_direct_call(in) && xtensa_direct_call(in) == (out & 0x3f))
+        return true;
+    uint32_t wide = xtensa_widen(in);
+    if (step->index == NO_REL || !wide)
+        return in == out || (wide && wide == xtensa_widen(out));
+    bool has_register = in % 16 != OP0_CALL && (in & 0x3f) != OP0_SI;
+    return ((wide ^ xtensa_widen(out)) & (has_register ? 0xff : 0x3f)) == 0;
+}
+
+static size_t instruction_read(const struct shrink *shrink, const struct walk_step *step,
+                               uint64_t position, struct walk_option *options) {
+    uint32_t in = le_read(shrink->section->bytes + step->offset, step->size);
+    uint32_t out = instruction_peek(shrink, position);
+    bool expansion = step_is_expansion(shrink->section, step);
+    bool fits = instruction_fits(step, in, out) || (expansion && xtensa_is_nop(out));
+    bool resized = xtensa_length(out) != step->size;
+    size_t count = 0;
+    options[count++] = (struct walk_option){step->size, fits && !resized ? 0 : WALK_MISFIT};
+    if (step->kind == STEP_FROZEN)
+        return count;
+    if (fits && resized)
+        options[count++] = (struct walk_option){xtensa_length(out), WALK_CHANGE};
+    if (expansion ? out % 16 == OP0_CALL : xtensa_is_nop(in))
+        options[count++] = (struct walk_option){0, WALK_CHANGE};
+    return count;
+}
+
+static size_t step_read(struct shrink *shrink, const struct walk_step *step, uint64_t position,
+                        struct walk_option *options) {
+    if (step->kind == STEP_LITERAL)
+        return literal_read(shrink, step, position, options);
+    if (step->kind == STEP_PADDING)
+        return padding_read(shrink, step, position, options);
+    return instruction_read(shrink, step, position, options);
+}
+
+// A run of the section with one set of properties.
+struct region {
+    uint64_t offset;
+    uint64_t size;
+    uint32_t flags;
+};
+
+struct plan {
+    struct region *regions;
+    size_t region_count;
+    struct walk_step *steps;
+    size_t step_count;
+};
+
+// Adds a table's entries for the section.
+static void regions_add(struct shrink *shrink, struct plan *plan,
+                        const struct section_view *table) {
+    for (uint32_t i = 0; table && table->bytes && i < table->rel_count; i++) {
+        const struct rel *rel = &table->rels[i];
+        const struct section_view *section;
+        uint64_t offset;
+        if (rel->type != XTENSA_32 || rel->offset % PROPERTY_BYTES != 0 ||
+            rel->offset / PROPERTY_BYTES >= table->size / PROPERTY_BYTES ||
+            !shrink_symbol(shrink, rel->symbol, &section, &offset) || section != shrink->section)
+            continue;
+        offset += rel->addend;
+        uint64_t size = le_read(table->bytes + rel->offset + 4, 4);
+        if (offset <= section->size && size <= section->size - offset)
+            *ARRAY_PUSH(plan->regions, plan->region_count) =
+                (struct region){offset, size, le_read(table->bytes + rel->offset + 8, 4)};
+    }
+}
+
+static int region_compare(const void *left, const void *right) {
+    const struct region *a = left, *b = right;
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    return (a->size > b->size) - (a->size < b->size);
+}
+
+// Reads the common table, and any that is named after the section.
+static void regions_find(struct shrink *shrink, struct plan *plan) {
+    const char *name = shrink->section->name;
+    regions_add(shrink, plan, shrink_sibling(shrink, ".xt.prop"));
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+        AUTO_FREE char *separate = xasprintf(".xt.prop%s", dot);
+        AUTO_FREE char *once = xasprintf(".gnu.linkonce.prop%s", dot);
+        regions_add(shrink, plan, shrink_sibling(shrink, separate));
+        regions_add(shrink, plan, shrink_sibling(shrink, once));
+    }
+    if (plan->regions)
+        qsort(plan->regions, plan->region_count, sizeof *plan->regions, region_compare);
+}
+
+static void step_add(const struct section_view *section, struct plan *plan, uint64_t offset,
+                     uint64_t size, uint32_t kind) {
+    uint32_t index = section_rel_at(section, offset);
+    if (index == section->rel_count || section->rels[index].offset != offset)
+        index = NO_REL;
+    *ARRAY_PUSH(plan->steps, plan->step_count) =
+        (struct walk_step){offset, size, kind, index, size};
+}
+
+// Cuts a region into steps and returns where they end. Padding runs on to `limit`, the next region.
+static uint64_t steps_add(const struct section_view *section, struct plan *plan,
+                          const struct region *region, uint64_t limit) {
+    uint64_t at = region->offset, end = at + region->size;
+    if (region->flags & PROPERTY_UNREACHABLE) {
+        while (at < MAX(end, limit) && section->bytes[at] == 0)
+            at++;
+        step_add(section, plan, region->offset, at - region->offset, STEP_PADDING);
+    } else if (region->flags & PROPERTY_LITERAL) {
+        for (; at + 4 <= end; at += 4)
+            step_add(section, plan, at, 4, STEP_LITERAL);
+    } else if (region->flags & PROPERTY_CODE) {
+        for (; at < end && at + xtensa_length(section->bytes[at]) <= end;
+             at += xtensa_length(section->bytes[at]))
+            step_add(section, plan, at, xtensa_length(section->bytes[at]),
+                     region->flags & PROPERTY_FROZEN ? STEP_FROZEN : STEP_INSTRUCTION);
+    }
+    return at;
+}
+
+static void step_record(struct shrink *shrink, const struct walk_step *step) {
+    if (step->kind == STEP_PADDING && step->length > step->size) {
+        shrink_insert(shrink, step->offset, step->length - step->size);
+        return;
+    }
+    if (step->kind == STEP_INSTRUCTION && step->length != step->size && step->index == NO_REL)
+        shrink_claim(shrink, step->offset, step->size);
+    walk_record(shrink, step);
+}
+
+void xtensa_shrink(struct shrink *shrink) {
+    const struct section_view *section = shrink->section;
+    if (!section->bytes || !(section->flags & SHF_EXECINSTR))
+        return;
+    struct plan plan = {0};
+    regions_find(shrink, &plan);
+    uint64_t end = 0;
+    for (size_t i = 0; i < plan.region_count; i++) {
+        uint64_t limit = i + 1 < plan.region_count ? plan.regions[i + 1].offset : section->size;
+        if (plan.regions[i].offset >= end)
+            end = steps_add(section, &plan, &plan.regions[i], limit);
+    }
+    walk_solve(shrink, plan.steps, plan.step_count, step_read);
+    for (size_t i = 0; i < plan.step_count; i++)
+        step_record(shrink, &plan.steps[i]);
+    free(plan.regions);
+    free(plan.steps);
+}

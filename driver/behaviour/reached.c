@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -72,6 +73,16 @@ static uint64_t code_start_find(const char *path) {
     return start;
 }
 
+// qemu refuses a file that is not marked executable, as a small compiler may leave it.
+static bool runnable_make(Program *program, const char *copy) {
+    if (access(program->path, X_OK) == 0)
+        return true;
+    if (!file_copy(program->path, copy))
+        return false;
+    program->path = copy;
+    return chmod(copy, 0700) == 0 || error_set("cannot make %s executable: %m", copy);
+}
+
 bool reached_run(const Program *program, const ProgramRun *run, ProcessResult *result,
                  Reached *reached) {
     AUTO_FREE char *dir = scratch_make();
@@ -86,7 +97,9 @@ bool reached_run(const Program *program, const ProgramRun *run, ProcessResult *r
     strings_add(&flags, path);
     ProgramRun logged = *run;
     logged.qemu_flags = &flags;
-    const bool ran = program_run(program, &logged, result);
+    AUTO_FREE char *copy = path_join(dir, "program");
+    Program runnable = *program;
+    const bool ran = runnable_make(&runnable, copy) && program_run(&runnable, &logged, result);
     FILE *log = ran ? fopen(path, "re") : NULL;
     if (log) {
         reached_read(log, code_start_find(program->path), reached);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "behaviour/invocation.h"
 #include "behaviour/reached.h"
 #include "reloc/command/describe.h"
 #include "reloc/command/disassemble.h"
@@ -63,19 +64,17 @@ static void site_list(Audit *audit, const Subject *subject, const struct reloc_s
 }
 
 static json_t *run_json(const Program *program, const ProcessResult *result) {
-    AUTO_FREE char *ending = program_ending(result);
-    AUTO_FREE char *out = text_printable(result->out.data, result->out.size);
-    AUTO_FREE char *err = text_printable(result->err.data, result->err.size);
-    return json_pack("{s:s, s:i, s:s, s:s, s:s, s:i, s:i, s:i, s:[]}", "emulator", program->qemu,
-                     "status", result->signal ? 128 + result->signal : result->status, "ending",
-                     ending, "stdout", out, "stderr", err, use_keys[USE_REACHED], 0,
-                     use_keys[USE_UNREACHED], 0, use_keys[USE_NOT_OBSERVED], 0, "unreached");
+    json_t *run = json_pack("{s:s, s:[]}", "emulator", program->qemu, "unreached");
+    invocation_describe(result, run);
+    for (Use use = USE_REACHED; use < COUNT_OF(use_keys); use++)
+        audit_count(run, use_keys[use], 0);
+    return run;
 }
 
 static void ending_judge(Audit *audit, const Subject *subject, const ProcessResult *result,
                          const Reached *reached) {
     AUTO_FREE char *ending = program_ending(result);
-    if (!reached->count)
+    if (!reached->count || invocation_never_started(result))
         audit_hole(audit, subject, "The program did not start under qemu (%s): %.*s", ending,
                    (int)strcspn(result->err.data, "\n"), result->err.data);
     else if (result->limit)
@@ -105,20 +104,26 @@ static void library_dirs_find(const Subject *subject, Strings *dirs) {
 static bool image_run(Audit *audit, const Subject *subject, Reached *reached, json_t **run) {
     Program program = {0};
     ProcessResult result = {0};
-    Strings library_dirs = {0};
-    library_dirs_find(subject, &library_dirs);
+    Invocation invocation = {0};
+    bool ran =
+        program_inspect(subject->request.image, &program) &&
+        (!subject->link || invocation_for_link(&(Invocation){0}, subject->link, &invocation));
+    library_dirs_find(subject, &invocation.library_dirs);
     const ProgramRun options = {.dir = subject->link ? subject->link->dir : NULL,
-                                .library_dirs = &library_dirs,
+                                .arguments = &invocation.arguments,
+                                .input = invocation.input,
+                                .library_dirs = &invocation.library_dirs,
                                 .limits = audit->options->limits};
-    bool ran = program_inspect(subject->request.image, &program);
-    if (ran && program.obstacle) {
+    if (ran && program.obstacle)
         audit_hole(audit, subject, "The image was not run: %s.", program.obstacle);
-    } else if (ran && (ran = reached_run(&program, &options, &result, reached))) {
+    else if (ran)
+        ran = reached_run(&program, &options, &result, reached);
+    if (ran && !program.obstacle) {
         *run = run_json(&program, &result);
         ending_judge(audit, subject, &result, reached);
     }
     process_result_free(&result);
-    strings_free(&library_dirs);
+    invocation_free(&invocation);
     program_free(&program);
     return ran;
 }

@@ -1,0 +1,231 @@
+// x86-64, from the System V psABI, "ELF Handling for Thread-Local Storage" and the TLS descriptor
+// proposal.
+//
+// Every field is a plain little-endian number at any alignment. What is odd lies before the field:
+// a linker may change the opcode, move a register from ModRM.reg to ModRM.rm (and so from REX.R to
+// REX.B), or replace a call to __tls_get_addr and its set-up by up to 22 other bytes.
+#include "reloc/arch/x86.h"
+
+#include <elf.h>
+
+// Loads from the GOT. A displacement and an immediate both end the instruction, so V stays put.
+
+static const struct x86_form mov_unmarked[] = {
+    {"mov to lea", "8d 00rrr101 V", X86_ADDRESS_FROM_PC},
+    {0},
+};
+static const struct x86_form mov_32[] = {
+    {"mov to lea", "8d 00rrr101 V", X86_ADDRESS_FROM_PC},
+    {"mov to immediate", "c7 11000rrr V", X86_ADDRESS_LOW},
+    {0},
+};
+static const struct x86_form mov_rex_32[] = {
+    {"mov to lea", "01000RXB 8d 00rrr101 V", X86_ADDRESS_FROM_PC},
+    {"mov to immediate", "010000XR c7 11000rrr V", X86_ADDRESS_LOW},
+    {0},
+};
+static const struct x86_form mov_64[] = {
+    {"mov to lea", "01001RXB 8d 00rrr101 V", X86_ADDRESS_FROM_PC},
+    {"mov to immediate", "010010XR c7 11000rrr V", X86_ADDRESS_SIGNED},
+    {"mov to immediate", "010000XR c7 11000rrr V", X86_ADDRESS_UNSIGNED},
+    {0},
+};
+static const struct x86_form test_rex_32[] = {
+    {"test to immediate", "010000XR f7 11000rrr V", X86_ADDRESS_LOW},
+    {0},
+};
+static const struct x86_form test_64[] = {
+    {"test to immediate", "010010XR f7 11000rrr V", X86_ADDRESS_SIGNED},
+    {0},
+};
+static const struct x86_form binop_rex_32[] = {
+    {"operand to immediate", "010000XR 81 11ooorrr V", X86_ADDRESS_LOW},
+    {0},
+};
+static const struct x86_form binop_64[] = {
+    {"operand to immediate", "010010XR 81 11ooorrr V", X86_ADDRESS_SIGNED},
+    {0},
+};
+
+// The psABI names only the X types, but GNU ld and gold also turn a GOTPCREL mov into lea.
+static const struct x86_sequence got_unmarked[] = {
+    {"8b 00rrr101 V", mov_unmarked},
+    {0},
+};
+static const struct x86_sequence got_plain[] = {
+    {"ff 15 V", x86_call_forms},
+    {"ff 25 V", x86_jump_forms},
+    {"8b 00rrr101 V", mov_32},
+    {"85 00rrr101 V", x86_test_forms},
+    {"00ooo011 00rrr101 V", x86_binop_forms},
+    {0},
+};
+static const struct x86_sequence got_rex[] = {
+    {"01001RXB 8b 00rrr101 V", mov_64},
+    {"01001RXB 85 00rrr101 V", test_64},
+    {"01001RXB 00ooo011 00rrr101 V", binop_64},
+    {"01000RXB 8b 00rrr101 V", mov_rex_32},
+    {"01000RXB 85 00rrr101 V", test_rex_32},
+    {"01000RXB 00ooo011 00rrr101 V", binop_rex_32},
+    {"ff 15 V", x86_call_forms},
+    {"ff 25 V", x86_jump_forms},
+    {0},
+};
+
+// TLS. The dynamic sequences leave an address in %rax.
+
+#define LOAD_TP "64 48 8b 04 25 00 00 00 00" // mov %fs:0, %rax
+#define LOAD_TP_SHORT "31 c0 64 48 8b 00"    // xor %eax, %eax; mov %fs:(%rax), %rax
+// lea V(%rip), %rdi; movabs $C, %rax; add GOT register, %rax; call *%rax
+#define LARGE_CALL "48 8d 3d V 48 b8 C 00 00 00 00 01001R00 01 11rrr000 ff d0"
+
+static const struct x86_form general_forms[] = {
+    {X86_GD_TO_LE, LOAD_TP " 48 8d 80 V ~", X86_TPREL},        // lea V(%rax), %rax
+    {X86_GD_TO_LE, LOAD_TP " 48 81 c0 V ~", X86_TPREL},        // add $V, %rax
+    {X86_GD_TO_LE, LOAD_TP " 48 05 V ~", X86_TPREL},           // the same, shorter
+    {X86_GD_TO_IE, LOAD_TP " 48 03 05 V ~", X86_SLOT_FROM_PC}, // add V(%rip), %rax
+    {0},
+};
+static const struct x86_sequence general_dynamic[] = {
+    {"66 48 8d 3d V 66 66 48 e8 C", general_forms},
+    {"66 48 8d 3d V 66 48 ff 15 C", general_forms},
+    {LARGE_CALL, general_forms},
+    {0},
+};
+
+static const struct x86_form local_forms[] = {
+    {X86_LD_TO_LE, "66 66 66 " LOAD_TP " ~", X86_THREAD_POINTER},
+    {X86_LD_TO_LE, "66 66 66 66 " LOAD_TP " ~", X86_THREAD_POINTER},
+    {X86_LD_TO_LE, "~ " LOAD_TP, X86_THREAD_POINTER},
+    {X86_LD_TO_LE, LOAD_TP " ~", X86_THREAD_POINTER},
+    {X86_LD_TO_LE, LOAD_TP_SHORT " 48 2d V ~", X86_BLOCK_NEGATED}, // sub $V, %rax
+    {X86_LD_TO_LE, LOAD_TP_SHORT " 48 05 V ~", X86_BLOCK},         // add $V, %rax
+    {X86_LD_TO_LE, LOAD_TP " 48 2d V ~", X86_BLOCK_NEGATED},
+    {0},
+};
+static const struct x86_sequence local_dynamic[] = {
+    {"48 8d 3d V e8 C", local_forms},
+    {"48 8d 3d V ff 15 C", local_forms},
+    {LARGE_CALL, local_forms},
+    {0},
+};
+
+static const struct x86_form initial_mov_forms[] = {
+    {X86_IE_TO_LE, "0100100R c7 11000rrr V", X86_TPREL},
+    {0},
+};
+static const struct x86_form initial_add_forms[] = {
+    {X86_IE_TO_LE, "0100100R 81 11000rrr V", X86_TPREL},
+    {X86_IE_TO_LE, "01001R0R 8d 10rrrrrr V", X86_TPREL},
+    {0},
+};
+static const struct x86_sequence initial_exec[] = {
+    {"01001R00 8b 00rrr101 V", initial_mov_forms},
+    {"01001R00 03 00rrr101 V", initial_add_forms},
+    {0},
+};
+
+static const struct x86_form descriptor_forms[] = {
+    {X86_DESC_TO_LE, "0100100R c7 11000rrr V", X86_TPREL},
+    {X86_DESC_TO_IE, "01001R00 8b 00rrr101 V", X86_SLOT_FROM_PC},
+    {0},
+};
+static const struct x86_sequence descriptor[] = {
+    {"01001R00 8d 00rrr101 V", descriptor_forms},
+    {0},
+};
+
+static const struct x86_tls tls = {R_X86_64_TLSLD, local_dynamic, R_X86_64_GOTPC32_TLSDESC,
+                                   descriptor};
+
+static enum outcome check_rewritable(struct site *site) {
+    static const struct x86_sequence *const sequences[] = {
+        [R_X86_64_GOTPCREL] = got_unmarked,      [R_X86_64_GOTPCRELX] = got_plain,
+        [R_X86_64_REX_GOTPCRELX] = got_rex,      [R_X86_64_TLSGD] = general_dynamic,
+        [R_X86_64_TLSLD] = local_dynamic,        [R_X86_64_GOTTPOFF] = initial_exec,
+        [R_X86_64_GOTPC32_TLSDESC] = descriptor,
+    };
+    return x86_rewrite_check(site, sequences[site->rel.type]);
+}
+
+static enum outcome check_tls_offset(struct site *site) {
+    return x86_tls_check_offset(site, &tls);
+}
+
+static enum outcome check_tls_call(struct site *site) {
+    return x86_tls_check_call(site, &tls);
+}
+
+#define ROW(type, ...) [R_X86_64_##type] = {.name = "R_X86_64_" #type, __VA_ARGS__}
+
+// clang-format off
+static const struct row rows[] = {
+    ROW(NONE,       .flags = ROW_MARKER, .dynamic = DYNAMIC_NONE),
+    ROW(64,         S_PLUS_A,           WORD(8), ANY_VALUE,    .dynamic = DYNAMIC_ABSOLUTE),
+    ROW(32,         S_PLUS_A,           WORD(4), UNSIGNED(32), .dynamic = DYNAMIC_ABSOLUTE),
+    ROW(32S,        S_PLUS_A,           WORD(4), SIGNED(32),   .dynamic = DYNAMIC_ABSOLUTE),
+    ROW(16,         S_PLUS_A,           WORD(2), EITHER(16)),
+    ROW(8,          S_PLUS_A,           WORD(1), EITHER(8)),
+    ROW(PC64,       S_PLUS_A | MINUS_P, WORD(8), ANY_VALUE,    .dynamic = DYNAMIC_PC_RELATIVE),
+    ROW(PC32,       S_PLUS_A | MINUS_P, WORD(4), SIGNED(32),   .dynamic = DYNAMIC_PC_RELATIVE,
+                    .pc_bias = 4, .check = x86_plt_check_pc32),
+    ROW(PC16,       S_PLUS_A | MINUS_P, WORD(2), SIGNED(16)),
+    ROW(PC8,        S_PLUS_A | MINUS_P, WORD(1), SIGNED(8)),
+    ROW(SIZE32,     Z_PLUS_A,           WORD(4), EITHER(32),   .dynamic = DYNAMIC_SIZE),
+    ROW(SIZE64,     Z_PLUS_A,           WORD(8), ANY_VALUE,    .dynamic = DYNAMIC_SIZE),
+
+    ROW(PLT32,      S_PLUS_A | MINUS_P,      WORD(4), SIGNED(32), .flags = ROW_BRANCH,
+                    .pc_bias = 4, .check = x86_plt_check),
+    ROW(PLTOFF64,   S_PLUS_A | MINUS_GOT,    WORD(8), ANY_VALUE,  .check = x86_plt_check),
+    ROW(GOTOFF64,   S_PLUS_A | MINUS_GOT,    WORD(8), ANY_VALUE),
+    ROW(GOTPC32,    GOT_PLUS_A | MINUS_P,    WORD(4), SIGNED(32)),
+    ROW(GOTPC64,    GOT_PLUS_A | MINUS_P,    WORD(8), ANY_VALUE),
+    ROW(GOT32,      SLOT_PLUS_A | MINUS_GOT, WORD(4), SIGNED(32)),
+    ROW(GOT64,      SLOT_PLUS_A | MINUS_GOT, WORD(8), ANY_VALUE),
+    ROW(GOTPLT64,   SLOT_PLUS_A | MINUS_GOT, WORD(8), ANY_VALUE),
+    ROW(GOTPCREL64, SLOT_PLUS_A | MINUS_P,   WORD(8), ANY_VALUE),
+    ROW(GOTPCREL,   SLOT_PLUS_A | MINUS_P,   WORD(4), SIGNED(32), .check = check_rewritable),
+    ROW(GOTPCRELX,  SLOT_PLUS_A | MINUS_P,   WORD(4), SIGNED(32), .check = check_rewritable,
+                    .flags = ROW_INSTRUCTION),
+    ROW(REX_GOTPCRELX, SLOT_PLUS_A | MINUS_P, WORD(4), SIGNED(32), .check = check_rewritable,
+                    .flags = ROW_INSTRUCTION),
+
+    ROW(TPOFF32,    TPREL_PLUS_A,          WORD(4), SIGNED(32)),
+    ROW(TPOFF64,    TPREL_PLUS_A,          WORD(8), ANY_VALUE,  .dynamic = DYNAMIC_TPREL),
+    ROW(DTPOFF32,   DTPREL_PLUS_A,         WORD(4), SIGNED(32), .check = check_tls_offset),
+    ROW(DTPOFF64,   DTPREL_PLUS_A,         WORD(8), ANY_VALUE,  .check = check_tls_offset,
+                    .dynamic = DYNAMIC_DTPREL),
+    ROW(GOTTPOFF,   SLOT_PLUS_A | MINUS_P, WORD(4), SIGNED(32), .check = check_rewritable,
+                    .slot = SLOT_TPREL, .flags = ROW_INSTRUCTION),
+    ROW(TLSGD,      SLOT_PLUS_A | MINUS_P, WORD(4), SIGNED(32), .check = check_rewritable,
+                    .slot = SLOT_TLS_GD, .flags = ROW_INSTRUCTION),
+    ROW(TLSLD,      SLOT_PLUS_A | MINUS_P, WORD(4), SIGNED(32), .check = check_rewritable,
+                    .slot = SLOT_TLS_LD, .flags = ROW_INSTRUCTION),
+    ROW(GOTPC32_TLSDESC, SLOT_PLUS_A | MINUS_P, WORD(4), SIGNED(32), .check = check_rewritable,
+                    .slot = SLOT_TLS_DESC, .flags = ROW_INSTRUCTION),
+    ROW(TLSDESC_CALL, .flags = ROW_INSTRUCTION | ROW_NO_ADDEND, .check = check_tls_call),
+
+    ROW(COPY,       .dynamic = DYNAMIC_COPY),
+    ROW(GLOB_DAT,   .dynamic = DYNAMIC_GLOB_DAT),
+    ROW(JUMP_SLOT,  .dynamic = DYNAMIC_JUMP_SLOT),
+    ROW(RELATIVE,   .dynamic = DYNAMIC_RELATIVE),
+    ROW(IRELATIVE,  .dynamic = DYNAMIC_IRELATIVE),
+    ROW(DTPMOD64,   .dynamic = DYNAMIC_DTPMOD),
+    ROW(TLSDESC,    .dynamic = DYNAMIC_TLSDESC),
+};
+// clang-format on
+
+const struct arch arch_x86_64 = {
+    .name = "x86-64",
+    .machine = EM_X86_64,
+    .word = 8,
+    .rows = rows,
+    .row_count = sizeof rows / sizeof *rows,
+    .triple = "x86_64-linux-gnu",
+    .emulation = "elf_x86_64",
+    .qemu = "qemu-x86_64",
+    .got_is_got_plt = true,
+    .tls_below_tp = true,
+    .stub_align = 8,
+    .stub_decode = x86_plt_decode,
+};

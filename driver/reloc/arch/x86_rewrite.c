@@ -1,0 +1,173 @@
+// Judges instructions that a linker rewrote: the bytes must be a permitted form with the input's
+// registers and operation, and the value in them must yield what the original would have.
+#include "reloc/arch/x86.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// The spare byte is a no-op, or a prefix that a direct branch ignores.
+const struct x86_form x86_call_forms[] = {
+    {"direct call", "67 e8 V", X86_BRANCH},
+    {"direct call", "90 e8 V", X86_BRANCH},
+    {"direct call", "e8 V 90", X86_BRANCH},
+    {0},
+};
+const struct x86_form x86_jump_forms[] = {
+    {"direct jump", "e9 V 90", X86_BRANCH},
+    {"direct jump", "90 e9 V", X86_BRANCH},
+    {"direct jump", "67 e9 V", X86_BRANCH},
+    {0},
+};
+const struct x86_form x86_test_forms[] = {
+    {"test to immediate", "f7 11000rrr V", X86_ADDRESS_LOW},
+    {0},
+};
+const struct x86_form x86_binop_forms[] = {
+    {"operand to immediate", "81 11ooorrr V", X86_ADDRESS_LOW},
+    {0},
+};
+
+// The row by which each kind of value is judged.
+static const struct row value_rows[] = {
+    [X86_ADDRESS_SIGNED] = {"S", S_PLUS_A, WORD(4), .range = SIGNED(32)},
+    [X86_ADDRESS_UNSIGNED] = {"S", S_PLUS_A, WORD(4), .range = UNSIGNED(32)},
+    [X86_ADDRESS_LOW] = {"S", S_PLUS_A, WORD(4), .range = ANY_VALUE},
+    [X86_ADDRESS_FROM_PC] = {"S - P", S_PLUS_A | MINUS_P, WORD(4), .range = SIGNED(32)},
+    [X86_ADDRESS_FROM_GOT] = {"S - GOT", S_PLUS_A | MINUS_GOT, WORD(4), .range = ANY_VALUE},
+    [X86_BRANCH] = {"L - P", S_PLUS_A | MINUS_P, WORD(4), SIGNED(32), .flags = ROW_BRANCH,
+                    .pc_bias = 4},
+    [X86_TPREL] = {"@tpoff", TPREL_PLUS_A, WORD(4), .range = SIGNED(32)},
+    [X86_TPREL_NEGATED] = {"-@tpoff", TPREL_PLUS_A | NEGATED, WORD(4), .range = SIGNED(32)},
+    [X86_SLOT_FROM_PC] = {"@gottpoff", SLOT_PLUS_A | MINUS_P, WORD(4), SIGNED(32),
+                          .slot = SLOT_TPREL},
+    [X86_SLOT_FROM_GOT] = {"@gotntpoff", SLOT_PLUS_A | MINUS_GOT, WORD(4), .slot = SLOT_TPREL},
+    [X86_SLOT_NEGATED] = {"@gottpoff", SLOT_PLUS_A | MINUS_GOT, WORD(4),
+                          .slot = SLOT_TPREL_NEGATED},
+    [X86_BLOCK] = {"block", NO_VALUE, WORD(4), .range = SIGNED(32)},
+    [X86_BLOCK_NEGATED] = {"-block", NEGATED, WORD(4), .range = SIGNED(32)},
+};
+
+// Keeps in `best` the form if it is nearer to the output than the one there.
+static void form_try(const struct x86_form *form, const struct x86_letters *letters, unsigned word,
+                     const uint8_t *out, struct x86_rewrite *best) {
+    struct x86_pattern output;
+    uint8_t expected[X86_PATTERN_BYTES];
+    size_t size = (size_t)best->input.size;
+    x86_pattern_parse(form->pattern, best->input.size, &output);
+    memcpy(expected, out, size);
+    if (output.size != best->input.size || !x86_pattern_impose(&output, letters, word, expected))
+        return;
+    int differences = 0;
+    for (size_t i = 0; i < size; i++)
+        differences += expected[i] != out[i];
+    if (differences >= best->differences)
+        return;
+    best->form = form;
+    best->output = output;
+    best->differences = differences;
+    memcpy(best->expected, expected, size);
+}
+
+bool x86_rewrite_find(const struct site *site, const struct x86_sequence *sequences,
+                      struct x86_rewrite *rewrite) {
+    struct x86_pattern *input = &rewrite->input;
+    for (const struct x86_sequence *sequence = sequences; sequence->pattern; sequence++) {
+        struct x86_letters letters;
+        x86_pattern_parse(sequence->pattern, 0, input);
+        const uint8_t *in = site_in(site, -input->value, (size_t)input->size);
+        if (!in || !x86_pattern_match(input, in, &letters))
+            continue;
+        const uint8_t *out = site_out(site, -input->value, (size_t)input->size);
+        if (!out || memcmp(in, out, (size_t)input->value) == 0)
+            return false;
+        rewrite->form = NULL;
+        rewrite->differences = X86_PATTERN_BYTES + 1;
+        for (const struct x86_form *form = sequence->forms; form->name && rewrite->differences;
+             form++)
+            form_try(form, &letters, site->arch->word, out, rewrite);
+        return rewrite->form != NULL;
+    }
+    return false;
+}
+
+uint32_t x86_rewrite_value(const struct x86_rewrite *rewrite) {
+    return (uint32_t)le_read(rewrite->expected + rewrite->output.value, 4);
+}
+
+bool x86_rewrite_is_negated(struct site *site, const struct x86_rewrite *rewrite) {
+    return rewrite->form->value == X86_SLOT_EITHER &&
+           site_slot_holds(site, (uint32_t)(site->GOT + x86_rewrite_value(rewrite)),
+                           SLOT_TPREL_NEGATED, 0);
+}
+
+// Judges the V of a rewritten sequence. `bias` is the addend that stands for the symbol itself.
+static enum outcome value_check(struct site *site, const struct x86_rewrite *rewrite,
+                                int64_t bias) {
+    enum x86_value kind = rewrite->form->value;
+    if (kind >= X86_BLOCK && site->shared)
+        return site_mismatch(site, "local dynamic TLS became local exec in a shared object");
+    if (kind == X86_THREAD_POINTER)
+        return OUTCOME_CHECKED;
+
+    if (kind == X86_SLOT_EITHER)
+        kind = x86_rewrite_is_negated(site, rewrite) ? X86_SLOT_NEGATED : X86_SLOT_FROM_GOT;
+    const struct row *row = &value_rows[kind];
+    int64_t delta = rewrite->output.value - rewrite->input.value;
+    if (kind >= X86_BLOCK) {
+        uint64_t block;
+        if (!site_tls_block(site, &block))
+            return site_unchecked(site, "the image has no TLS segment");
+        return site_check_value(site, row, delta, 0, kind == X86_BLOCK ? block : -block);
+    }
+    if (kind == X86_TPREL && !site->shared && x86_tls_is_module_base(site) &&
+        x86_rewrite_value(rewrite) == 0)
+        return site_check_value(site, row, delta, 0, 0);
+
+    site->A = (row->formula & ORIGIN_MASK) == MINUS_P ? -4 : 0;
+    enum outcome outcome = site_check_as(site, row, delta, 0);
+    site->A = bias;
+    return outcome;
+}
+
+// Takes over the relocation of the call that the linker removed.
+static enum outcome call_absorb(struct site *site, const struct x86_pattern *input) {
+    const struct section_view *section = site->section;
+    uint64_t start = site->rel.offset - (uint64_t)input->value;
+    uint64_t call = start + (uint64_t)input->call;
+    uint32_t index = section_rel_at(section, call);
+    if (index == section->rel_count || section->rels[index].offset != call)
+        return site_mismatch(site, "the linker removed a call that is not to __tls_get_addr");
+    site_absorb(site, index);
+    uint64_t entry;
+    if (site_entered(site, start + 1, call, &entry))
+        return site_mismatch(site, "a branch enters the rewritten sequence at offset 0x%" PRIx64,
+                             entry);
+    return OUTCOME_CHECKED;
+}
+
+enum outcome x86_rewrite_check(struct site *site, const struct x86_sequence *sequences) {
+    struct x86_rewrite rewrite;
+    if (!x86_rewrite_find(site, sequences, &rewrite))
+        return site_check_row(site);
+
+    const char *name = rewrite.form->name;
+    enum outcome shape =
+        site_expect(site, -rewrite.input.value, rewrite.expected, (size_t)rewrite.input.size);
+    if (rewrite.input.call >= 0 && call_absorb(site, &rewrite.input) != OUTCOME_CHECKED)
+        return OUTCOME_MISMATCH;
+    if (shape != OUTCOME_CHECKED)
+        return site_mismatch(site,
+                             "rewritten to a form that the psABI does not permit: the opcode or a "
+                             "register differs from the nearest (%s)",
+                             name);
+
+    // Any other addend reads beside the GOT slot, which no rewrite reproduces.
+    int64_t bias = (site->row->formula & ORIGIN_MASK) == MINUS_P ? -4 : 0;
+    if (site->A != bias)
+        return site_mismatch(site,
+                             "rewritten (%s), which needs the addend %" PRId64 ", not %" PRId64,
+                             name, bias, site->A);
+    enum outcome outcome = value_check(site, &rewrite, bias);
+    site->form = name;
+    return outcome;
+}

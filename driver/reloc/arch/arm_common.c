@@ -1,0 +1,97 @@
+#include "arm_common.h"
+
+#include <inttypes.h>
+
+enum {
+    STUB_LONGEST = 24
+}; // bytes in the longest thunk or PLT entry
+
+static const struct rel *partner_scan(const struct site *site, uint32_t type, int step,
+                                      arm_partner_test *test) {
+    int64_t index = site->index;
+    for (int count = 0; count < ARM_PARTNER_REACH; count++) {
+        index += step;
+        if (index < 0 || index >= site->section->rel_count)
+            break;
+        const struct rel *other = &site->section->rels[index];
+        if (other->type == type && other->symbol == site->rel.symbol &&
+            (!test || test(site, other)))
+            return other;
+    }
+    return NULL;
+}
+
+const struct rel *arm_partner_find(const struct site *site, uint32_t type, bool forwards,
+                                   arm_partner_test *test) {
+    const struct rel *other = partner_scan(site, type, forwards ? 1 : -1, test);
+    return other ? other : partner_scan(site, type, forwards ? -1 : 1, test);
+}
+
+bool arm_containers(const struct site *site, int64_t delta, size_t size, uint32_t *in,
+                    uint32_t *out) {
+    const uint8_t *input = site_in(site, delta, size);
+    const uint8_t *output = site_out(site, delta, size);
+    if (!input || !output)
+        return false;
+    *in = le_read(input, size);
+    *out = le_read(output, size);
+    return true;
+}
+
+enum outcome arm_accept(struct site *site, int64_t delta, size_t size, const char *form) {
+    site->form = form;
+    return site_expect(site, delta, site_out(site, delta, size), size);
+}
+
+// Both psABIs give such a symbol the address of the place. Zero is as good: it is the value that
+// every absolute reference to the same symbol yields.
+enum outcome arm_weak_check(struct site *site, enum outcome (*check)(struct site *site)) {
+    enum outcome outcome = check(site);
+    if (outcome != OUTCOME_MISMATCH || !site->symbol.undefined_weak)
+        return outcome;
+    uint64_t address = site->S;
+    site_retry(site);
+    site->S = site->P;
+    outcome = check(site);
+    site->S = address;
+    if (outcome == OUTCOME_CHECKED) {
+        site->form = "undefined weak symbol taken as the place";
+        return outcome;
+    }
+    site_retry(site);
+    return check(site);
+}
+
+// Both psABIs make such a call a no-op only on platforms without dynamic preemption, and are silent
+// about the others. Code that tests the symbol first cannot tell the difference.
+enum outcome arm_null_call_check(struct site *site) {
+    const struct section_view *section = site->section;
+    uint32_t first = site->index > ARM_PARTNER_REACH ? site->index - ARM_PARTNER_REACH : 0;
+    for (uint32_t i = first; i < section->rel_count && i < site->index + ARM_PARTNER_REACH; i++) {
+        const struct row *row = arch_row(site->arch, section->rels[i].type);
+        if (section->rels[i].symbol == site->rel.symbol && row && !(row->flags & ROW_BRANCH))
+            return OUTCOME_CHECKED;
+    }
+    return site_unchecked(site, "an unguarded call of an undefined weak symbol goes to address 0; "
+                                "the psABI asks for a no-op only where nothing can be preempted");
+}
+
+enum outcome arm_stub_explain(struct site *site, uint64_t to, uint64_t destination) {
+    uint64_t next;
+    if (site->arch->stub_decode(site, to, &next))
+        return site_mismatch(site,
+                             "the branch enters a thunk or PLT entry at 0x%" PRIx64
+                             " that goes to 0x%" PRIx64 " and never reaches 0x%" PRIx64,
+                             to, next, destination);
+    for (unsigned back = 2; back < STUB_LONGEST; back += 2)
+        if (!site_is_input(site, to - back) && site->arch->stub_decode(site, to - back, &next))
+            return site_mismatch(site,
+                                 "the branch lands %u bytes past the start of a thunk at 0x%" PRIx64
+                                 " that goes to 0x%" PRIx64 "; with its addend it must reach "
+                                 "0x%" PRIx64,
+                                 back, to - back, next, destination);
+    return site_mismatch(site,
+                         "the branch goes to 0x%" PRIx64 ", which is neither 0x%" PRIx64
+                         " nor a sound thunk or PLT entry that leads there",
+                         to, destination);
+}

@@ -255,6 +255,9 @@ static void entries_from_rels(const struct arch *arch, const struct section *sou
         if (!target || !(target->view.flags & SHF_EXECINSTR) || !row || row->flags & ROW_MARKER ||
             (row->formula & TERM_MASK) == NO_VALUE || row->formula & NEGATED)
             continue;
+        // A jump table counts from its own start, so there S + A is not the destination.
+        if ((row->formula & ORIGIN_MASK) == MINUS_P && !(source->view.flags & SHF_EXECINSTR))
+            continue;
         uint64_t offset = symbol->value - thumb_bit_of(arch, symbol->type, symbol->value);
         entry_add(target, 0, offset + rel->addend + (row->flags & ROW_BRANCH ? row->pc_bias : 0));
     }

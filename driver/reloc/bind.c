@@ -87,6 +87,9 @@ static bool target_from_linker(const struct reloc_check *check, const struct glo
     uint64_t position;
     if (!symbol || !image_symbol_position(&check->image, symbol, &position))
         return global->in_map && target_from_map(check, global->in_map, target);
+    // mold gives some symbols of its own the index of any section, loaded or not.
+    if (!position_is_address(position) && !check->image.relocatable)
+        position = symbol->value;
     bool absolute = symbol->section == SYMBOL_ABSOLUTE && symbol->type != STT_TLS;
     *target = (struct target){
         .kind = absolute ? TARGET_ABSOLUTE : TARGET_ADDRESS,

@@ -119,9 +119,8 @@ static bool offer_following(struct picker *picker, const struct target *target, 
 static bool offer_in_pieces(struct picker *picker, const struct target *target, uint64_t offset) {
     const struct site *site = picker->site;
     const struct row *row = site->row;
-    bool x86 = site->arch->machine == EM_X86_64 || site->arch->machine == EM_386;
-    if (x86 && !(row->flags & ROW_BRANCH) && (row->formula & ORIGIN_MASK) == MINUS_P &&
-        picker->from->view.flags & SHF_EXECINSTR) {
+    if (arch_is_x86(site->arch) && !(row->flags & ROW_BRANCH) &&
+        (row->formula & ORIGIN_MASK) == MINUS_P && picker->from->view.flags & SHF_EXECINSTR) {
         // The displacement counts from the end of the instruction, after any immediate.
         static const int8_t biases[] = {4, 5, 6, 8};
         for (size_t i = 0; i < COUNT_OF(biases); i++)
@@ -249,6 +248,19 @@ static bool must_be_dynamic(const struct picker *picker, const struct target *ta
            !(link->symbolic_functions && target->type != STT_OBJECT && target->type != STT_TLS);
 }
 
+// Says whether a reference that is not of a branch's type can still only be used for a call.
+static bool site_only_calls(const struct site *site) {
+    const struct section *section = section_of_view(site->section);
+    if (section->kind != SECTION_PLAIN || text_starts(section->view.name, ".ARM.extab") ||
+        strstr(site->row->name, "PLT"))
+        return true;
+    // Older x86 code has PC32 on call, jmp and the conditional jumps.
+    const uint8_t *opcode = arch_is_x86(site->arch) ? site_in(site, -1, 1) : NULL;
+    return opcode && section->view.flags & SHF_EXECINSTR &&
+           (site->row->formula & ORIGIN_MASK) == MINUS_P &&
+           (*opcode == 0xe8 || *opcode == 0xe9 || (*opcode & 0xf0) == 0x80);
+}
+
 // Offers what another module supplies. A PLT entry can stand for a function's address only if the
 // dynamic symbol tells the other modules so.
 static bool offer_import(struct picker *picker, const struct target *target) {
@@ -261,12 +273,11 @@ static bool offer_import(struct picker *picker, const struct target *target) {
                (offer_tombstones(picker) || offer_stubs(picker, binding.address, NULL));
     if (offer_made_up(picker, binding))
         return true;
-    unsigned term = row->formula & TERM_MASK;
-    bool address_escapes = term != S_PLUS_A || !(row->formula & ORIGIN_MASK);
-    if (row->flags & ROW_BRANCH || target->type == STT_OBJECT || (address_escapes && image->shared))
+    bool relative = (row->formula & TERM_MASK) == S_PLUS_A && row->formula & ORIGIN_MASK;
+    if (row->flags & ROW_BRANCH || target->type == STT_OBJECT || (!relative && image->shared))
         return false;
-    return offer_stubs(picker, binding.address,
-                       address_escapes && target->kind != TARGET_WEAK ? &exported->value : NULL);
+    bool any = image->shared || target->kind == TARGET_WEAK || site_only_calls(picker->site);
+    return offer_stubs(picker, binding.address, any ? NULL : &exported->value);
 }
 
 // An undefined weak symbol is zero. Linkers differ on which of a TLS symbol's values that is.

@@ -29,8 +29,7 @@ void rel_reach(const struct arch *arch, const struct rel *rel, uint64_t *start, 
     const struct row *row = arch_row(arch, rel->type);
     *start = rel->offset;
     *end = *start + (!row ? arch->word : row->check && !row->field.size ? 4 : row->field.size);
-    if ((arch->machine != EM_X86_64 && arch->machine != EM_386) || !row || !row->check ||
-        row->flags & ROW_BRANCH)
+    if (!arch_is_x86(arch) || !row || !row->check || row->flags & ROW_BRANCH)
         return;
     *start -= *start < X86_BEFORE ? *start : X86_BEFORE;
     *end += strstr(row->name, "TLS") ? X86_TLS_AFTER : 1;

@@ -72,6 +72,11 @@ static inline uint64_t align_up(uint64_t value, uint64_t align) {
     return value + (align - value % align) % align;
 }
 
+// Says whether the target's instructions vary in length, and hold their fields at any byte.
+static inline bool arch_is_x86(const struct arch *arch) {
+    return arch->machine == EM_X86_64 || arch->machine == EM_386;
+}
+
 // Orders two numbers, for qsort.
 static inline int number_order(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);

@@ -105,7 +105,7 @@ static bool outputs_from_sections(struct image *image, const struct elf_file *fi
         output->position = header->sh_addr;
         if (image->relocatable || !(header->sh_flags & SHF_ALLOC))
             output->position = output->origin = UNLOADED + (i << UNLOADED_BITS);
-        if (output->origin ? output->view.size >> UNLOADED_BITS
+        if (output->origin ? output->view.size >> (UNLOADED_BITS - 1)
                            : !position_is_address(output->position) ||
                                  output->position + output->view.size < output->position)
             return elf_file_fault(file, "section %zu has an impossible size or address", i);
@@ -236,6 +236,13 @@ struct output *image_output_at(const struct image *image, uint64_t position) {
     return output && position - output->position < output->view.size ? output : NULL;
 }
 
+struct output *image_output_around(const struct image *image, uint64_t position) {
+    // A negative addend may lead to just before the start.
+    uint64_t index = (position - UNLOADED + (UINT64_C(1) << (UNLOADED_BITS - 1))) >> UNLOADED_BITS;
+    return !position_is_address(position) && index < image->output_count ? &image->outputs[index]
+                                                                         : NULL;
+}
+
 const struct segment *image_segment_at(const struct image *image, uint64_t address) {
     // Where segments overlap, the loader maps the later one over the earlier.
     for (size_t i = image->segment_count; i-- > 0;)
@@ -248,8 +255,7 @@ const uint8_t *image_span(const struct image *image, const struct load *load, ui
                           uint64_t *available) {
     static const uint8_t zeros[4096];
     if (!position_is_address(position)) {
-        uint64_t index = (position - UNLOADED) >> UNLOADED_BITS;
-        const struct output *output = index < image->output_count ? &image->outputs[index] : NULL;
+        const struct output *output = image_output_around(image, position);
         if (!output || !output->view.bytes || position - output->position >= output->view.size)
             return NULL;
         *available = output->view.size - (position - output->position);

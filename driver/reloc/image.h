@@ -99,6 +99,8 @@ void image_close(struct image *image);
 struct output *image_output_named(const struct image *image, const char *name);
 // Returns the output section that holds a position, or NULL.
 struct output *image_output_at(const struct image *image, uint64_t position);
+// Returns the section, not a loaded one, from whose start a position is counted; or NULL.
+struct output *image_output_around(const struct image *image, uint64_t position);
 // Returns the PT_LOAD that holds an address, or NULL.
 const struct segment *image_segment_at(const struct image *image, uint64_t address);
 // Returns the bytes from a position on, and stores how many follow; NULL if it names none.

@@ -110,13 +110,34 @@ static void targets_mark(const struct reloc_check *check, const struct section *
     }
 }
 
+// Marks the exception tables of placed code. Only its unwind record refers to one, after the code.
+static void tables_mark(const struct reloc_check *check, const struct section *frames) {
+    bool code_is_placed = false;
+    for (uint32_t i = 0; i < frames->view.rel_count; i++) {
+        uint64_t offset;
+        struct section *target =
+            section_referenced(check, frames->object, frames->view.rels[i].symbol, &offset);
+        if (target && target->view.flags & SHF_EXECINSTR) {
+            code_is_placed = target->piece_count;
+        } else if (target && code_is_placed && !target->piece_count &&
+                   target->kind == SECTION_PLAIN) {
+            target->referenced = true;
+            target->liveness = target->liveness == LIVE_UNKNOWN ? LIVE : target->liveness;
+        }
+    }
+}
+
 void liveness_spread(struct reloc_check *check) {
     struct section **pending = NULL;
     size_t count = 0, room = 0;
     for (size_t i = 0; i < check->object_count; i++)
         for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
             struct section *section = &check->objects[i]->sections[j];
-            if (section->spread || section->liveness != LIVE || section->kind != SECTION_PLAIN ||
+            if (section->kind == SECTION_FRAMES &&
+                (!check->map || check->link.icf || !check->link.known))
+                tables_mark(check, section);
+            bool needed = section->liveness == LIVE || section->referenced;
+            if (section->spread || !needed || section->kind != SECTION_PLAIN ||
                 !section_is_allocated(section))
                 continue;
             section->spread = true;

@@ -454,11 +454,6 @@ static inline bool section_is_dead(const struct section *section) {
     return section->liveness >= DEAD_OMITTED;
 }
 
-// Says whether the target's instructions vary in length, and hold their fields at any byte.
-static inline bool arch_is_x86(const struct arch *arch) {
-    return arch->machine == EM_X86_64 || arch->machine == EM_386;
-}
-
 // Returns T for a symbol of that type and value.
 static inline uint64_t thumb_bit_of(const struct arch *arch, unsigned type, uint64_t value) {
     return arch->thumb_bit && (type == STT_FUNC || type == STT_GNU_IFUNC) ? value & 1 : 0;

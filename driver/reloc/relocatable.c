@@ -46,7 +46,7 @@ static void numbers_show(struct site *site, uint64_t expected, uint64_t actual) 
 }
 
 static const char *position_home(const struct site *site, uint64_t position, uint64_t *offset) {
-    const struct output *output = image_output_at(&site->judge->check->image, position);
+    const struct output *output = image_output_around(&site->judge->check->image, position);
     *offset = position - (output ? output->origin : 0);
     return output ? output->view.name : "";
 }

@@ -27,10 +27,6 @@ typedef struct {
     size_t size;             // how many
 } Code;
 
-bool arch_is_x86(const struct arch *arch) {
-    return arch->machine == EM_X86_64 || arch->machine == EM_386;
-}
-
 static const char *objdump_machine(const struct arch *arch) {
     switch (arch->machine) {
     case EM_X86_64:

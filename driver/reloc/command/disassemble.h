@@ -27,9 +27,6 @@ const Instruction *listing_find(const Listing *listing, uint64_t address);
 // Frees the instructions and leaves the listing empty.
 void listing_free(Listing *listing);
 
-// Whether an instruction of this target may start some bytes before its relocated field.
-bool arch_is_x86(const struct arch *arch);
-
 // Whether a site is in an instruction, rather than in data or a literal.
 bool site_is_code(const Subject *subject, const struct reloc_site *site);
 

@@ -56,7 +56,7 @@ static ControlResult type_try(Control *control) {
     const struct row *own = control->site.row;
     const uint32_t count = control->arch->row_count;
     ControlResult result = CONTROL_CANNOT_BITE;
-    for (uint32_t i = 0; !result && i < 2 * count; i++) {
+    for (uint32_t i = 0; !result && i / 2 < count; i++) {
         const uint32_t type = (control->site.type + i) % count;
         const struct row *row = arch_row(control->arch, type);
         if (row && row != own && row->field.size &&

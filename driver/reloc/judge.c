@@ -145,6 +145,29 @@ static enum outcome moved_explain(struct site *site) {
                          site->base, detail ? detail : "");
 }
 
+// Says more about a plain field that holds another value: which string it was to lead to, or that
+// it has lost the Thumb bit.
+static void value_explain(struct site *site) {
+    const struct row *row = site->row;
+    const uint8_t *out = site_out(site, 0, row->field.size);
+    if (!out || !site->has_value || (row->formula & TERM_MASK) != S_PLUS_A ||
+        row->flags & (ROW_BRANCH | ROW_COMPOSES))
+        return;
+    uint64_t found = field_decode(&row->field, le_read(out, row->field.size));
+    if (site->T && row->formula & OR_T && site->value & 1 && !(found & 1))
+        site_mismatch(site, "the Thumb bit is lost: the value must be (S + A) | T");
+    struct target target = site_target(site);
+    if (!target.section || target.section->kind != SECTION_MERGED)
+        return;
+    const struct section_view *view = &target.section->view;
+    uint64_t offset = target.value + (target.type == STT_SECTION ? site->A : 0);
+    if (view->flags & SHF_STRINGS && offset < view->size)
+        site_mismatch(site, "it does not lead to the merged string \"%.*s\"", QUOTED_MOST,
+                      (const char *)view->bytes + offset);
+    else
+        site_mismatch(site, "it does not lead to a copy of the merged constant");
+}
+
 // Says whether the image gives no way to know the value, so that a difference proves nothing.
 static const char *value_is_open(const struct site *site) {
     const struct reloc_check *check = site->judge->check;
@@ -195,21 +218,24 @@ static enum outcome choices_try(struct site *site) {
         return site_unchecked(site, "%s", value_is_open(site));
     if (best_load)
         outcome = moved_explain(site);
+    else if (!quiet && !site->overflow)
+        value_explain(site);
     return fault_give(site, site->overflow ? FAULT_OVERFLOW : FAULT_VALUE, outcome);
 }
 
 // An object that gives a final address has not been resolved by anyone.
 static bool holds_final_address(const struct site *site) {
     const struct image *image = &site->judge->check->image;
-    if (!site->symbol.absolute || site->row->flags & ROW_MARKER ||
+    if (!site->symbol.absolute || site->row->flags & ROW_MARKER || image->movable ||
         !(site->section->flags & SHF_ALLOC))
         return false;
+    // A relative addend falls short of its target by the distance to the end of the instruction.
     uint64_t address = word_wrap(site->arch, site->S + site->A);
-    uint64_t bias = site->row->formula & ORIGIN_MASK ? sizeof(uint64_t) : 0;
-    return (site->S && image_segment_at(image, site->S)) ||
-           (address && image_segment_at(image, address)) ||
-           (address && image_segment_at(image, word_wrap(site->arch, address + bias)) &&
-            address + bias > bias && (int64_t)address > 0);
+    uint64_t beyond = address + (site->row->formula & ORIGIN_MASK ? sizeof(uint64_t) : 0);
+    if (site->S && image_segment_at(image, site->S))
+        return true;
+    return address && beyond >= address &&
+           (image_segment_at(image, address) || image_segment_at(image, beyond));
 }
 
 // Looks again at a site whose arithmetic is right.

@@ -3,6 +3,10 @@
 
 #include "reloc/model.h"
 
+enum {
+    QUOTED_MOST = 40
+}; // characters of a string that a reason shows
+
 // Image bytes that a verdict rests on.
 struct reading {
     uint64_t position; // the first

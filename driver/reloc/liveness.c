@@ -34,6 +34,9 @@ static enum liveness unloaded_guess(const struct reloc_check *check, struct sect
 }
 
 static enum liveness loaded_guess(const struct reloc_check *check, const struct section *section) {
+    // A note is neither code nor data, and a linker need not pass it on.
+    if (section->type == SHT_NOTE && !check->map && !output_by_convention(check, section))
+        return DEAD_OMITTED;
     if (section->kind != SECTION_PLAIN || !section->view.size ||
         !map_covers(check, section->object))
         return LIVE_UNKNOWN;
@@ -62,8 +65,8 @@ static bool object_was_collected(const struct object *object) {
     for (uint32_t i = 1; i < object->section_count; i++) {
         const struct section *section = &object->sections[i];
         placed |= section->piece_count > 0;
-        lost |= section->kind == SECTION_PLAIN && section_is_allocated(section) &&
-                section->view.size && !section->referenced &&
+        lost |= section->kind == SECTION_PLAIN && section->type != SHT_NOTE &&
+                section_is_allocated(section) && section->view.size && !section->referenced &&
                 (section->liveness == DEAD_OMITTED || section->nameless);
     }
     return placed && lost;

@@ -4,10 +4,6 @@
 
 #include <inttypes.h>
 
-enum {
-    QUOTED_MOST = 40
-}; // characters of a string that a reason shows
-
 bool carried_position(const struct reloc_check *check, uint64_t place, uint64_t *position) {
     const struct image *image = &check->image;
     const struct output *output = image_output_at(image, place);

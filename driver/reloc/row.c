@@ -166,6 +166,28 @@ static enum outcome branch_check(struct site *site, const struct row *row, int64
                          word_wrap(site->arch, first - site->base), site->symbol.name);
 }
 
+// Explains a field that does not hold what the loader supplies.
+static enum outcome import_explain(struct site *site, const struct row *row, int64_t delta,
+                                   uint64_t container, uint64_t P) {
+    const struct index *stubs = &site->judge->check->stubs;
+    const uint8_t *out = site_out(site, delta, row->field.size);
+    site->overflow = false;
+    for (size_t i = index_find(stubs, site->S);
+         out && !site->judge->quiet && i < stubs->count && stubs->entries[i].key == site->S; i++) {
+        struct site stub = *site;
+        stub.S = site->base + stubs->entries[i].position;
+        uint64_t value = formula_value(&stub, row->formula, 0, P);
+        if (field_encode(&row->field, container, value) == le_read(out, row->field.size))
+            return site_mismatch(site,
+                                 "it takes the PLT entry at 0x%" PRIx64
+                                 " for the address of %s, but the dynamic symbol "
+                                 "does not name that entry, so other modules see another address",
+                                 stubs->entries[i].position, site->symbol.name);
+    }
+    return site_mismatch(site, "the loader supplies %s, and no dynamic relocation puts it here",
+                         site->symbol.name);
+}
+
 enum outcome site_check_as(struct site *site, const struct row *row, int64_t delta,
                            uint64_t container) {
     unsigned term = row->formula & TERM_MASK, origin = row->formula & ORIGIN_MASK;
@@ -185,11 +207,7 @@ enum outcome site_check_as(struct site *site, const struct row *row, int64_t del
         return outcome;
     if (row->flags & ROW_BRANCH)
         return branch_check(site, row, delta, container, P);
-    if (!site->symbol.dynamic)
-        return outcome;
-    site->overflow = false;
-    return site_mismatch(site, "the loader supplies %s, and no dynamic relocation puts it here",
-                         site->symbol.name);
+    return site->symbol.dynamic ? import_explain(site, row, delta, container, P) : outcome;
 }
 
 // Applies the relocations at the site's offset one after another, and compares the result.

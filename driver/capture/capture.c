@@ -37,11 +37,22 @@ static void divert_output(const void *context) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-static bool stage_preload(Strings *env) {
+// Sets a variable that holds a list, with the user's own entries after ours.
+static void prepend(Strings *env, const char *name, const char *ours) {
+    const char *theirs = getenv(name);
+    strings_addf(env, "%s=%s%s%s", name, ours, theirs ? ":" : "", theirs ? theirs : "");
+}
+
+// The loader splits LD_PRELOAD at spaces, so the shim is named by a link in the spool. A sanitized
+// program that the build runs must be told to put up with it.
+static bool preload(const char *spool, Strings *env) {
     AUTO_FREE char *shim = home_shim();
-    if (shim)
-        strings_addf(env, "LD_PRELOAD=%s", shim);
-    return shim;
+    AUTO_FREE char *alias = path_join(spool, "liblvshim.so");
+    if (!shim)
+        return false;
+    prepend(env, "LD_PRELOAD", strpbrk(shim, " :") && symlink(shim, alias) == 0 ? alias : shim);
+    prepend(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    return true;
 }
 
 static bool run_build(const CaptureOptions *options, const char *spool, ProcessResult *result) {
@@ -53,7 +64,7 @@ static bool run_build(const CaptureOptions *options, const char *spool, ProcessR
                              .foreground = true,
                              .prepare = divert_output,
                              .context = options};
-    const bool ran = stage_preload(&env) && process_run(&process, result);
+    const bool ran = preload(spool, &env) && process_run(&process, result);
     strings_free(&env);
     return ran;
 }
@@ -96,6 +107,17 @@ static char *admit_sample(const Capture *capture, const char *draft, const char 
     }
 }
 
+// A linker may start itself again to finish a link, so the latest record of an output is the one
+// that counts as lost or not.
+static void forget_loss(json_t *lost, const json_t *entry) {
+    for (size_t i = json_array_size(lost); i-- > 0;)
+        if (json_equal(json_object_get(json_array_get(lost, i), "output"),
+                       json_object_get(entry, "output")) &&
+            json_equal(json_object_get(json_array_get(lost, i), "linker"),
+                       json_object_get(entry, "linker")))
+            json_array_remove(lost, i);
+}
+
 static void store_link(Capture *capture, Record *record) {
     Respelled command;
     respell_command(record, &command);
@@ -114,6 +136,7 @@ static void store_link(Capture *capture, Record *record) {
                                                 "files", (int)HASH_COUNT(record->files)));
     else
         json_object_set_new(entry, "reason", text_json(error_text()));
+    forget_loss(json_object_get(capture->report, "lost"), entry);
     json_array_append_new(json_object_get(capture->report, dir ? "samples" : "lost"), entry);
     dir_remove(draft);
     respell_free(&command);
@@ -149,11 +172,11 @@ static bool store_links(Capture *capture) {
 
 static bool conclude(const Capture *capture, const ProcessResult *build) {
     json_t *report = capture->report;
-    const size_t samples = json_array_size(json_object_get(report, "samples"));
+    const unsigned samples = json_array_size(json_object_get(report, "samples"));
     if ((build->status || build->signal) && !interrupt_pending()) {
         AUTO_FREE char *ending = program_ending(build);
         return error_set(
-            "the build failed (%s); mend it and capture again (%zu of its links are in %s)", ending,
+            "the build failed (%s); mend it and capture again (%u of its links are in %s)", ending,
             samples, capture->corpus);
     }
     json_object_set_new(report, "failed_links", json_integer(capture->failed));

@@ -118,6 +118,12 @@ static void add_option(const Record *record, const Option *option, Respelled *co
         strings_add(&command->args, last);
 }
 
+// What a sample does without. mold passes options that start with a colon to itself, during LTO.
+static bool is_left_out(const Option *option) {
+    static const char *const names[] = {"plugin", "plugin-opt", "sysroot", "rpath-link"};
+    return option->name[0] == ':' || listed(names, COUNT_OF(names), option->name, option->length);
+}
+
 static void respell_option(const Record *record, const Option *option, Respelled *command) {
     if (option->role == ARGUMENT_OUTPUT) {
         free(command->output);
@@ -128,9 +134,7 @@ static void respell_option(const Record *record, const Option *option, Respelled
     } else if (option->value && named(option, "flavor")) {
         strings_add(&command->head, "-flavor");
         strings_add(&command->head, option->value);
-    } else if (option->role < ARGUMENT_OUTPUT && !named(option, "plugin") &&
-               !named(option, "plugin-opt") && !named(option, "sysroot") &&
-               !named(option, "rpath-link")) {
+    } else if (option->role < ARGUMENT_OUTPUT && !is_left_out(option)) {
         add_option(record, option, command);
     }
 }

@@ -129,11 +129,17 @@ leave_home() {
 }
 
 @test "a build with no link is incomplete, and one that fails keeps its links" {
-    lv 3 capture --corpus corpus -- echo nothing to do
+    lv 3 capture --corpus corpus -- echo "nothing to do"
     holds '.samples == []'
     refused 'build failed \(exit 5\)' capture --corpus corpus -- \
         sh -c "ld.bfd $ROOT/build/samples/bare-templates/main.o; exit 5"
     [[ -f corpus/a.out/args ]]
     refused 'needs a folder' capture -- true
     refused 'cannot run no-such-make' capture --corpus corpus -- no-such-make
+}
+
+@test "a sanitized program that the build runs is not disturbed" {
+    echo 'int main(void) { return 0; }' >tool.c
+    lv 0 capture --corpus corpus -- sh -c 'gcc -fsanitize=address tool.c -o tool && ./tool'
+    [[ ! -s stderr.txt ]]
 }

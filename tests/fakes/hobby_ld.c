@@ -4,12 +4,14 @@
 //   HOBBY_LACKS     flags that it refuses, between spaces, without saying which
 //   HOBBY_CRASHES   a flag on which it crashes
 
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool listed(const char *variable, const char *word) {
@@ -25,7 +27,9 @@ static bool damaged(const char *name) {
     if (!pristine || name[0] == '/' || !getcwd(here, sizeof here))
         return false;
     snprintf(copy, sizeof copy, "%s/%s/%s", pristine, basename(here), name);
-    FILE *files[] = {fopen(name, "r"), fopen(copy, "r")};
+    // The copy is opened behind the shim's back, or it would count as one of the link's inputs.
+    FILE *files[] = {fopen(name, "r"),
+                     fdopen((int)syscall(SYS_openat, AT_FDCWD, copy, O_RDONLY), "r")};
     bool differs = false;
     for (int byte = 0; files[0] && files[1] && byte != EOF && !differs;)
         differs = (byte = getc_unlocked(files[0])) != getc_unlocked(files[1]);

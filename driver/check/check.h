@@ -1,0 +1,25 @@
+// Every kind of evidence about one linker, each with a verdict of its own.
+#pragma once
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include "behaviour/behaviour.h"
+#include "link/link.h"
+#include "survey/survey.h"
+
+typedef struct {
+    const LinkSource *source; // with no corpus and no input, the bundled corpus is used
+    SurveyOptions survey;     // its limits, `out` and `quiet` serve every part
+    unsigned runs;            // for determinism; 0 for its default
+    Strings references;       // for behaviour, as is the invocation
+    Invocation invocation;
+    unsigned skipped; // a bit for each part that the user left out
+} CheckOptions;
+
+// Leaves out the parts in a comma-separated list. False, with the error set, for an unknown name.
+bool check_skip(CheckOptions *options, const char *names);
+
+// The `check` report. NULL, with the error set, if nothing could be run.
+json_t *check_run(const CheckOptions *options);

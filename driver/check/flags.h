@@ -1,0 +1,24 @@
+// Which flags of a refused sample the linker does not support. Each is tried alone, on samples
+// that it does link, so the answer does not depend on how it words its errors.
+#pragma once
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include "link/link.h"
+#include "link/process.h"
+
+typedef struct {
+    const Links *supported; // links that the linker accepts
+    const Strings *subject_flags;
+    Limits limits;
+    json_t *table; // an array with `flag`, `supported` and `message` for each flag tried so far
+} FlagTrials;
+
+// Tries the link's flags that are not in the table yet. Adds the names of its unsupported ones to
+// `unsupported`, and makes `trimmed` the link without those of them that no program depends on.
+bool flags_examine(FlagTrials *trials, const Link *link, Strings *unsupported, Link *trimmed);
+
+// Makes `plain` a bundled cross sample's link without its own flags, `-m EMULATION -static`.
+void flags_drop_target(const Link *link, Link *plain);

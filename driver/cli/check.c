@@ -1,0 +1,90 @@
+#include "check/check.h"
+
+#include "cli/invocation_options.h"
+
+enum {
+    KEY_REFERENCE = CLI_FIRST_KEY,
+    KEY_SEED,
+    KEY_ITERATIONS,
+    KEY_JOBS,
+    KEY_KNOWN,
+    KEY_RUNS,
+    KEY_SKIP,
+};
+
+static const struct argp_option options[] = {
+    {"reference", KEY_REFERENCE, "LINKER", 0,
+     "Compare behaviour with this linker (default: GNU ld)", 0},
+    {"skip", KEY_SKIP, "PART", 0, "Leave out survey, determinism, behaviour or relocations", 0},
+    {"seed", KEY_SEED, "S", 0, "The survey's seed (default 9)", 0},
+    {"iterations", KEY_ITERATIONS, "N", 0, "Mutants for the survey (default 1000)", 0},
+    {"jobs", KEY_JOBS, "J", 0, "Mutants linked at a time (default: every core)", 0},
+    {"known", KEY_KNOWN, "DIR", 0, "Fail the survey only on findings that are not in DIR", 0},
+    {"runs", KEY_RUNS, "N", 0, "Links of each sample for determinism", 0},
+    INVOCATION_OPTIONS,
+    {0},
+};
+
+static CheckOptions chosen;
+
+// The survey's defaults come from a function, so they cannot be an initializer.
+static SurveyOptions *survey_options(void) {
+    if (!chosen.survey.out)
+        chosen.survey = survey_defaults();
+    return &chosen.survey;
+}
+
+static bool take_count(const char *flag, const char *text, uint64_t least, uint64_t most,
+                       unsigned *count) {
+    uint64_t value = 0;
+    const bool valid = cli_number(flag, text, least, most, &value);
+    *count = (unsigned)value;
+    return valid;
+}
+
+static bool take_option(Cli *cli, int key, const char *value) {
+    (void)cli;
+    SurveyOptions *survey = survey_options();
+    switch (key) {
+    case KEY_REFERENCE:
+        strings_add(&chosen.references, value);
+        return true;
+    case KEY_SKIP:
+        return check_skip(&chosen, value);
+    case KEY_SEED:
+        return cli_number("--seed", value, 0, UINT64_MAX, &survey->seed);
+    case KEY_ITERATIONS:
+        return cli_number("--iterations", value, 0, UINT32_MAX, &survey->iterations);
+    case KEY_JOBS:
+        return take_count("--jobs", value, 1, 1024, &survey->jobs);
+    case KEY_KNOWN:
+        survey->known = value;
+        return true;
+    case KEY_RUNS:
+        return take_count("--runs", value, 2, 1000000, &chosen.runs);
+    default:
+        return invocation_option(&chosen.invocation, key, value);
+    }
+}
+
+static json_t *run(Cli *cli) {
+    SurveyOptions *survey = survey_options();
+    survey->limits = cli->limits;
+    survey->out = cli->out;
+    survey->quiet = cli->quiet;
+    chosen.source = &cli->source;
+    return check_run(&chosen);
+}
+
+const Command command_check = {
+    .name = "check",
+    .summary = "Gather every kind of evidence, and print one scorecard",
+    .usage = "-- LINK\n-- LINKER",
+    .help = "Runs the baseline, the survey, determinism, behaviour and relocations, each with a "
+            "verdict of its own. Given only a linker, grades it on the bundled corpus."
+            "\vExamples:\n  lvdrive check -- ./my-ld\n  lvdrive check -- gcc -fuse-ld=mold main.o",
+    .groups = CLI_LINK | CLI_LIMITS | CLI_KEEPS,
+    .options = options,
+    .option = take_option,
+    .run = run,
+};

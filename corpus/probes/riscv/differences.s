@@ -8,8 +8,10 @@
 
 	function check_differences
 	mv s1, ra
+	.globl before
 before:
 	call nothing
+	.globl after
 after:
 	exact a0, before
 	exact a1, after
@@ -18,13 +20,14 @@ after:
 	field lw, 0
 	field lw, 8
 	field lhu, 12
-	field lbu, 14
-	field lbu, 15
 	field lhu, 16
 	field lw, 20
+	call check_bytes
 	ori a1, a1, 0x40
 	field lbu, 18
 	jr s1
+	.weak check_bytes
+check_bytes:
 nothing:
 	ret
 
@@ -39,9 +42,7 @@ table:
 	.quad after - before
 	.word after - before
 	.half after - before
-	.byte after - before
-	assign 8
-	.byte 0
+	.half 0
 	assign 16
 	.half 0
 	assign 6

@@ -1,6 +1,6 @@
 # The RISC-V probe exits 42 if every relocation yields what the run-time arithmetic expects.
-# The objects in this folder suit every linker. more/ adds what lld 14 lacks, and new/ the types
-# that only lld 19 knows; rare/ is for GNU ld.
+# The objects in this folder suit every linker. more/ adds what lld 14 lacks, bytes/ what mold gets
+# wrong, new/ the types that only lld 19 knows, and rare/ those for GNU ld.
 	.include "probe.inc"
 
 	function _start

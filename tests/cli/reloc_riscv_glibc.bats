@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# Real riscv64 programs with relaxation and debug information.
+# bats file_tags=slow
+
+load lib/common
+load lib/probe
+
+CC=(clang-19 --target=riscv64-linux-gnu)
+LINKERS=(riscv64-linux-gnu-ld ld.lld-19 mold)
+
+# compile FLAG...: makes main.o and library.o.
+compile() {
+    "${CC[@]}" -O2 -mrelax "$@" -c "$ROOT"/tests/cases/riscv-glibc/{main,library}.c
+}
+
+# link_passes LINKER ARGUMENT...: no alarm, and 99.5% checked.
+link_passes() {
+    lv 0 reloc --allow-incomplete -- "${CC[@]}" "--ld-path=$(command -v "$1")" "${@:2}"
+    holds '.mismatches == [] and .checked > 0 and .checked >= 0.995 * .relocations'
+}
+
+@test "a static riscv64 program passes under each linker" {
+    compile -fno-pic
+    for linker in "${LINKERS[@]}"; do
+        link_passes "$linker" -static main.o library.o
+    done
+    link_passes ld.lld-19 -static -Wl,--relax-gp,--gc-sections main.o library.o
+}
+
+@test "a riscv64 shared object and its PIE and fixed clients pass under each linker" {
+    for linker in "${LINKERS[@]}"; do
+        compile -fPIC -DWITH_IFUNC
+        link_passes "$linker" -shared library.o
+        "${CC[@]}" "--ld-path=$(command -v "$linker")" -shared library.o -o library.so
+        link_passes "$linker" -pie main.o ./library.so
+        compile -fno-pic -DWITH_IFUNC
+        link_passes "$linker" -no-pie main.o ./library.so
+    done
+}
+
+@test "riscv64 TLS descriptors pass as they are, as initial-exec and as local-exec" {
+    compile -g -fPIC -mtls-dialect=desc
+    link_passes ld.lld-19 -shared library.o
+    "${CC[@]}" --ld-path="$(command -v ld.lld-19)" -shared library.o -o library.so
+    link_passes ld.lld-19 -pie main.o ./library.so
+    link_passes ld.lld-19 -pie main.o library.o
+    holds '.unchecked == 0 and any(.types[]; .name == "R_RISCV_SUB_ULEB128")'
+}

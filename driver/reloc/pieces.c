@@ -100,8 +100,8 @@ static void shrink_cut(struct shrink *shrink, uint64_t offset, uint64_t deleted,
         deleted + inserted == 0)
         return;
     open->size = offset - open->offset;
-    if (open->size || state->result.piece_count == 0)
-        section_add_piece(&state->result, *open);
+    // Even an empty piece stays: it marks where a deletion right after an insertion begins.
+    section_add_piece(&state->result, *open);
     *open = (struct piece){offset + deleted, 0, open->position + open->size + inserted, PIECE_KEPT};
 }
 

@@ -86,7 +86,7 @@ static bool plt_binds(struct site *site, uint64_t address, uint64_t slot) {
     const uint8_t *code = site_read(site, header, PLT_HEADER);
     if (!code || address != header + PLT_HEADER + (uint64_t)index * PLT_ENTRY)
         return false;
-    uint64_t table = slot - (2 + (uint64_t)index) * word;
+    uint64_t table = site->plt_got;
     const uint32_t expected[] = {
         OP_AUIPC | X_T2 << 7 | (uint32_t)upper_part(table - header),
         i_type(OP_ADD, X_T1, X_T1, 0x400 | X_T3), // sub t1, t1, t3

@@ -240,8 +240,11 @@ enum outcome riscv_check_slot_low(struct site *site, struct site *owner, const s
     int64_t addend = kind == SLOT_ADDRESS ? 0 : owner->A;
     uint64_t low = field_decode(&row->field, output_instruction(site));
     uint64_t slot = as_address(site, high->P + upper_of(output_instruction(high)) + low);
-    if (site_slot_holds(owner, slot, kind, addend))
-        return site_check_value(site, row, 0, container, slot - high->P);
+    struct site choice = *owner;
+    do {
+        if (site_slot_holds(&choice, slot, kind, addend))
+            return site_check_value(site, row, 0, container, slot - high->P);
+    } while (site_next_choice(&choice));
     uint64_t right;
     size_t cursor = 0;
     if (site_slot_next(owner, kind, addend, &cursor, &right))

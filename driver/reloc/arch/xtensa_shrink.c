@@ -215,17 +215,26 @@ static void step_add(const struct section_view *section, struct plan *plan, uint
         (struct walk_step){offset, size, kind, index, size};
 }
 
+// Adds the zeros at `start`, even if there are none, and returns where they end.
+static uint64_t padding_add(const struct section_view *section, struct plan *plan, uint64_t start,
+                            uint64_t limit) {
+    uint64_t end = start;
+    while (end < limit && section->bytes[end] == 0)
+        end++;
+    step_add(section, plan, start, end - start, STEP_PADDING);
+    return end;
+}
+
 // Cuts a region into steps and returns where they end. Padding runs on to `limit`, the next region.
 static uint64_t steps_add(const struct section_view *section, struct plan *plan,
                           const struct region *region, uint64_t limit) {
     uint64_t at = region->offset, end = at + region->size;
     if (region->flags & PROPERTY_UNREACHABLE) {
-        while (at < MAX(end, limit) && section->bytes[at] == 0)
-            at++;
-        step_add(section, plan, region->offset, at - region->offset, STEP_PADDING);
+        at = padding_add(section, plan, at, MAX(end, limit));
     } else if (region->flags & PROPERTY_LITERAL) {
         for (; at + 4 <= end; at += 4)
             step_add(section, plan, at, 4, STEP_LITERAL);
+        at = padding_add(section, plan, at, limit); // keeps what follows aligned
     } else if (region->flags & PROPERTY_CODE) {
         for (; at < end && at + xtensa_length(section->bytes[at]) <= end;
              at += xtensa_length(section->bytes[at]))

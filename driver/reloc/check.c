@@ -12,12 +12,14 @@ static unsigned cores_count(void) {
 
 static bool files_read(struct reloc_check *check) {
     const struct reloc_request *request = check->request;
-    if (!image_open(&check->image, request->image) || !loader_run(&check->image))
+    if (!image_open(&check->image, request->image))
         return false;
     check->arch = check->image.arch;
     if (request->map && !(check->map = map_load(request->map)))
         return false;
-    return inputs_open(check);
+    if (check->map)
+        image_adopt_outputs(&check->image, check->map);
+    return loader_run(&check->image) && inputs_open(check);
 }
 
 // Gives the sections their addresses, from the most trusted source to the least. None of these

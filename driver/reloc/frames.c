@@ -83,7 +83,7 @@ static uint64_t pointer_decode(const struct arch *arch, const uint8_t *bytes, un
     return word_wrap(arch, value + ((encoding & APPLY_MASK) == APPLY_PC_RELATIVE ? position : 0));
 }
 
-// Without section headers, the records start where the unwinder's table, the map or the first copy
+// Without section headers, the records start where the unwinder's table or the first copy
 // of an input's CIE says.
 static bool frames_start_find(const struct reloc_check *check, uint64_t *position) {
     const struct image *image = &check->image;
@@ -93,12 +93,7 @@ static bool frames_start_find(const struct reloc_check *check, uint64_t *positio
             pointer_decode(check->arch, header + 4, header[1], image->frame_header.p_vaddr + 4);
         return true;
     }
-    for (size_t i = 0; check->map && i < check->map->output_count; i++)
-        if (!strcmp(check->map->outputs[i].name, ".eh_frame")) {
-            *position = check->map->outputs[i].address;
-            return true;
-        }
-    for (size_t i = 0; i < check->section_count; i++) {
+    for (size_t i = 0; !image->has_sections && i < check->section_count; i++) {
         const struct section_view *view = &check->sections[i]->view;
         enum {
             START = 4,

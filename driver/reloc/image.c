@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 // Section n, if it is not loaded, starts at UNLOADED + (n << UNLOADED_BITS).
 #define UNLOADED (UINT64_C(1) << 62)
@@ -76,18 +77,25 @@ static bool segments_read(struct image *image, const struct elf_file *file) {
     return image->segment_count || elf_file_fault(file, "it has no PT_LOAD segment");
 }
 
+// Describes part of a segment as a nameless section.
+static struct output output_in_segment(const struct segment *segment, uint64_t address,
+                                       uint64_t size) {
+    uint64_t flags = SHF_ALLOC | (segment->flags & PF_X ? SHF_EXECINSTR : 0) |
+                     (segment->flags & PF_W ? SHF_WRITE : 0);
+    return (struct output){
+        .view = {.name = "", .size = size, .flags = flags, .align = 1},
+        .type = address - segment->address < segment->file_size ? SHT_PROGBITS : SHT_NOBITS,
+        .position = address,
+        .file_offset = segment->offset + (address - segment->address),
+    };
+}
+
 static void outputs_from_segments(struct image *image) {
     image->outputs = xcalloc(image->segment_count, sizeof *image->outputs);
     for (size_t i = 0; i < image->segment_count; i++) {
         const struct segment *segment = &image->segments[i];
-        uint64_t flags = SHF_ALLOC | (segment->flags & PF_X ? SHF_EXECINSTR : 0) |
-                         (segment->flags & PF_W ? SHF_WRITE : 0);
-        image->outputs[image->output_count++] = (struct output){
-            .view = {.name = "", .size = segment->file_size, .flags = flags, .align = 1},
-            .type = SHT_PROGBITS,
-            .position = segment->address,
-            .file_offset = segment->offset,
-        };
+        image->outputs[image->output_count++] =
+            output_in_segment(segment, segment->address, segment->file_size);
     }
 }
 
@@ -168,7 +176,7 @@ static bool image_read(struct image *image, const struct elf_file *file) {
         return error_set("%s has ELF type %u; name a linker's output", file->name, type);
     image->relocatable = type == ET_REL;
     image->shared = image->movable = type == ET_DYN;
-    image->has_sections = file->section_count > 1;
+    image->has_headers = image->has_sections = file->section_count > 1;
     if (!image->relocatable && !segments_read(image, file))
         return false;
     if (!image->has_sections)
@@ -192,6 +200,53 @@ bool image_open(struct image *image, const char *path) {
         elf_file_open(&file, path, image->file.data, image->file.size) && image_read(image, &file);
     elf_file_close(&file);
     return read;
+}
+
+// Returns the section type that goes with a name.
+static uint32_t type_by_name(const char *name) {
+    if (text_starts(name, ".rela."))
+        return SHT_RELA;
+    if (text_starts(name, ".rel."))
+        return SHT_REL;
+    if (!strcmp(name, ".ARM.exidx"))
+        return SHT_ARM_EXIDX;
+    return strcmp(name, ".tbss") != 0 ? SHT_PROGBITS : SHT_NOBITS;
+}
+
+// Says whether a line of the map is a loaded output section. GNU ld's memory regions look the same,
+// but are not in the image as a whole.
+static bool map_output_is_loaded(const struct image *image, const MapOutput *listed) {
+    const struct segment *segment = image_segment_at(image, listed->address);
+    return listed->address && segment &&
+           span_fits(listed->address - segment->address, listed->size, segment->memory_size);
+}
+
+void image_adopt_outputs(struct image *image, const Map *map) {
+    struct output *outputs = NULL;
+    size_t count = 0;
+    for (size_t i = 0; !image->has_sections && i < map->output_count; i++) {
+        const MapOutput *listed = &map->outputs[i];
+        if (!map_output_is_loaded(image, listed))
+            continue;
+        struct output *output = ARRAY_PUSH(outputs, count);
+        *output = output_in_segment(image_segment_at(image, listed->address), listed->address,
+                                    listed->size);
+        output->view.name = listed->name;
+        if (output->type == SHT_PROGBITS)
+            output->type = type_by_name(listed->name);
+        if (!strcmp(listed->name, ".tdata") || !strcmp(listed->name, ".tbss"))
+            output->view.flags |= SHF_TLS;
+    }
+    if (!outputs)
+        return;
+    free(image->outputs);
+    free(image->ordered);
+    free(image->named);
+    image->outputs = outputs;
+    image->output_count = count;
+    image->ordered_count = 0;
+    image->has_sections = true;
+    outputs_index(image);
 }
 
 void image_close(struct image *image) {

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "reloc/elf_file.h"
+#include "reloc/map.h"
 
 // One output section; without section headers, one PT_LOAD.
 struct output {
@@ -61,7 +62,8 @@ struct image {
     bool relocatable;        // -r output
     bool movable;            // ET_DYN
     bool shared;             // movable, and not a PIE
-    bool has_sections;       // it has section headers
+    bool has_headers;        // it has section headers
+    bool has_sections;       // its outputs are sections: from those, or from the map
     uint32_t features;       // GNU_PROPERTY_*_FEATURE_1_AND
 
     struct output *outputs;   // by section index
@@ -93,6 +95,8 @@ struct image {
 
 // Reads an image or a shared library, but not its dynamic relocations.
 bool image_open(struct image *image, const char *path);
+// Gives an image without section headers the loaded output sections that its map lists.
+void image_adopt_outputs(struct image *image, const Map *map);
 // Frees it, whether or not it opened.
 void image_close(struct image *image);
 // Returns the first output section of that name, or NULL.

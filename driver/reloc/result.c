@@ -153,7 +153,7 @@ void result_build(struct reloc_check *check) {
     free(tally.known);
     result->arch = check->arch;
     result->map_format = check->map ? map_format_name(check->map->format) : NULL;
-    result->has_section_headers = check->image.has_sections;
+    result->has_section_headers = check->image.has_headers;
     result->movable = check->image.movable;
     result->relocatable = check->image.relocatable;
     result->object_count = check->object_count;

@@ -167,7 +167,7 @@ void slots_index(struct reloc_check *check) {
         bool code = output->view.flags & SHF_EXECINSTR;
         if (output->origin || output->type != SHT_PROGBITS)
             continue;
-        if (named_got ? output_is_got(output) : !code || !image->has_sections)
+        if (named_got ? output_is_got(output) : !code || !image->has_headers)
             slots_add(check, &spaces[i]);
         if (image->fixup_count && code && (!named_plt || output_is_plt(output)))
             stubs_add(check, &spaces[i]);

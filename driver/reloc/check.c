@@ -46,6 +46,7 @@ static void image_judge(struct reloc_check *check) {
     exidx_place(check);
     if (!check->image.relocatable) {
         slots_index(check);
+        got_settle(check);
         merged_settle(check);
         tables_verify(check);
     }

@@ -57,6 +57,8 @@ struct piece *piece_selected(const struct section *section, unsigned type, uint6
 
 // Indexes the GOT slots by what they hold, and the PLT entries by where they lead.
 void slots_index(struct reloc_check *check);
+// Settles which origin the link gave the GOT, once slots are indexed.
+void got_settle(struct reloc_check *check);
 
 // judge.c
 

@@ -158,6 +158,7 @@ static void stubs_add(struct reloc_check *check, const struct extent *space) {
 
 void slots_index(struct reloc_check *check) {
     const struct image *image = &check->image;
+    check->slots[0].count = check->slots[1].count = check->stubs.count = 0;
     // Without their usual names, they may be anywhere that no input is.
     bool named_got = image_has(image, output_is_got), named_plt = image_has(image, output_is_plt);
     size_t count;

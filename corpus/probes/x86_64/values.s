@@ -14,4 +14,8 @@ table:
 	.quad 11, 22, 33, 44
 	.size table, . - table
 
-	.comm counter, 8, 8
+	.bss
+	.balign 8
+	.globl counter
+counter:
+	.zero 8

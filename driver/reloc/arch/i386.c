@@ -162,10 +162,10 @@ static enum outcome check_got(struct site *site) {
     static const struct row absolute = {"G + A", SLOT_PLUS_A, WORD(4), .slot = SLOT_ADDRESS};
     if (!operand_is_absolute(site))
         return check_rewritable(site);
+    bool relative = site_check_row(site) == OUTCOME_CHECKED;
     enum outcome outcome = site_check_as(site, &absolute, 0, 0);
-    if (outcome != OUTCOME_MISMATCH || site_check_row(site) != OUTCOME_CHECKED)
-        return site_check_as(site, &absolute, 0, 0);
-    site_check_as(site, &absolute, 0, 0);
+    if (outcome != OUTCOME_MISMATCH || !relative)
+        return outcome;
     return site_mismatch(site, "the operand has no base register, so it needs the GOT slot's "
                                "address, not its offset from the GOT");
 }

@@ -251,6 +251,10 @@ static enum outcome entry_check(struct site *site, enum outcome direct) {
                              "the PLT entry at 0x%" PRIx64 " does not ask the loader to bind its "
                              "own GOT slot, 0x%" PRIx64,
                              entry - site->base, slot - site->base);
+    // GNU ld 2.40 writes such an entry in a static PIE. Either way, a call there would crash.
+    if (site->symbol.undefined_weak && slot % 2 && site_slot_holds(site, slot - 1, SLOT_ADDRESS, 0))
+        return site_unchecked(site, "its PLT entry misses the GOT slot by a byte, but the psABI "
+                                    "leaves open where a call to an undefined weak function goes");
     if (!site_reaches(site, entry, site->S))
         return site_mismatch(site,
                              "the PLT entry at 0x%" PRIx64 " jumps through 0x%" PRIx64

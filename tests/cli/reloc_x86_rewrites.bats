@@ -1,0 +1,195 @@
+#!/usr/bin/env bats
+# GOT rewrites, TLS relaxations and PLT entries on x86-64 and i386: every linker's forms pass, and
+# a form that yields something else does not.
+
+load lib/common
+load lib/probe
+load lib/x86
+
+# link_good LINKER FLAG...: makes ./good and ./map from ./a.o, and requires them to pass.
+link_good() {
+    "$@" a.o -o good -Map=map
+    reloc_passes --image good --map map a.o
+}
+
+@test "each TLS model passes unrelaxed, and relaxed to initial exec" {
+    assemble 64 use64.o <<'END'
+    .globl _start
+_start:
+    data16 lea dynamic@tlsgd(%rip), %rdi
+    .value 0x6666
+    rex64 call __tls_get_addr@PLT
+    lea described@tlsdesc(%rip), %rax
+    call *described@tlscall(%rax)
+    mov shared@gottpoff(%rip), %r9
+END
+    assemble 32 use32.o <<'END'
+    .globl _start
+_start:
+    add $_GLOBAL_OFFSET_TABLE_, %ebx
+    lea dynamic@tlsgd(,%ebx,1), %eax
+    call ___tls_get_addr@PLT
+    lea described@tlsdesc(%ebx), %eax
+    call *described@tlscall(%eax)
+    mov shared@gotntpoff(%ebx), %ecx
+END
+    assemble 64 get64.o <<<'.globl __tls_get_addr; __tls_get_addr: ret'
+    assemble 32 get32.o <<<'.globl ___tls_get_addr; ___tls_get_addr: ret'
+    ld.bfd -shared "$X64/more/tls.o" get64.o -o lib64.so
+    ld.bfd -shared -m elf_i386 "$X32/tls.o" get32.o -o lib32.so
+    for linker in "${LINKERS[@]}"; do
+        reloc_passes -- "$linker" -shared "$X64/more/tls.o"
+        reloc_passes -- "$linker" -shared -m elf_i386 "$X32/tls.o" "$X32"/rare/tls_{descriptor,no_plt}.o
+        reloc_passes -- "$linker" -pie use64.o ./lib64.so
+        reloc_passes -- "$linker" -pie -m elf_i386 use32.o ./lib32.so
+    done
+    reloc_passes -- ld.bfd -shared "$X64/more/tls.o" "$X64/rare/tls_large.o"
+    assemble 64 large.o <<'END'
+    lea dynamic@tlsgd(%rip), %rdi
+    movabs $__tls_get_addr@PLTOFF, %rax
+    add %r15, %rax
+    call *%rax
+END
+    reloc_passes -- ld.bfd -pie use64.o large.o ./lib64.so
+    reloc_passes -- mold -pie use64.o large.o ./lib64.so
+}
+
+@test "gcc's TLS descriptors pass, with their module base" {
+    cat >a.c <<'END'
+static __thread int one, two;
+__thread int three;
+int _start(int step) { return (one += step) + (two -= step) + three; }
+END
+    for target in 64:elf_x86_64 32:elf_i386; do
+        gcc "-m${target%:*}" -O1 -fPIC -mtls-dialect=gnu2 -c a.c
+        readelf -rW a.o | grep -q _TLS_MODULE_BASE_
+        for linker in "${LINKERS[@]}"; do
+            reloc_passes -- "$linker" -pie a.o -m "${target#*:}"
+            # gold fails an assertion on i386 descriptors when there is no PLT.
+            [[ $target.$linker == 32*gold ]] ||
+                reloc_passes -- "$linker" -shared a.o -m "${target#*:}"
+        done
+    done
+}
+
+@test "a GOT rewrite must keep the register, the operation and the width" {
+    assemble 64 a.o <<'END'
+    .globl _start
+_start: mov datum@GOTPCREL(%rip), %r10
+sum:    add datum@GOTPCREL(%rip), %rcx
+jump:   jmp *_start@GOTPCREL(%rip)
+    .data
+datum:  .quad 0
+END
+    link_good ld.bfd
+    edit_caught 'does not permit' R_X86_64_REX_GOTPCRELX _start 0 48 # %rdx for %r10
+    edit_caught 'does not permit' R_X86_64_REX_GOTPCRELX _start 2 c3 # %r11
+    edit_caught 'does not permit' R_X86_64_REX_GOTPCRELX sum 2 e9    # sub for add
+    edit_caught 'does not permit' R_X86_64_REX_GOTPCRELX sum 0 40    # 32 bits for 64
+    edit_caught 'does not permit' R_X86_64_GOTPCRELX jump 0 e8       # call for jmp
+    edit_caught . R_X86_64_REX_GOTPCRELX sum 3 08
+    edit_caught . R_X86_64_GOTPCRELX jump 1 00
+}
+
+@test "an i386 GOT rewrite must keep both registers" {
+    assemble 32 a.o <<'END'
+    .globl _start
+_start: mov datum@GOT(%esi), %ecx
+    add $_GLOBAL_OFFSET_TABLE_, %esi
+    .data
+datum:  .long 0
+END
+    link_good ld.bfd -m elf_i386 -pie
+    edit_caught 'does not permit' R_386_GOT32X _start 1 8b # from %ebx
+    edit_caught 'does not permit' R_386_GOT32X _start 1 96 # to %edx
+}
+
+@test "a load of the upper half of a GOT slot may not become lea" {
+    assemble 64 a.o <<'END'
+    .globl _start
+_start: mov 0(%rip), %eax
+    .reloc _start + 2, R_X86_64_GOTPCRELX, _start
+END
+    link_good ld.lld-19
+    edit_caught 'addend' R_X86_64_GOTPCRELX _start 0 8d 05 fe ff ff ff
+}
+
+@test "an address may not become an immediate in a PIE, nor one that sign-extends wrongly" {
+    assemble 64 a.o <<<'.globl _start; _start: mov _start@GOTPCREL(%rip), %rax'
+    link_good ld.lld-19 -pie -Ttext=0x10000
+    edit_caught . R_X86_64_REX_GOTPCRELX _start 0 48 c7 c0 00 00 01 00
+    link_good ld.lld-19 -Ttext=0x80000000
+    edit_caught 'overflow|fit' R_X86_64_REX_GOTPCRELX _start 0 48 c7 c0 00 00 00 80
+    poke_at bad _start 0 40
+    reloc_passes --image bad --map map a.o
+}
+
+@test "a relaxed TLS sequence must be whole, and agree with the sites that use it" {
+    assemble 64 a.o <<'END'
+    .globl _start, __tls_get_addr
+_start:
+    data16 lea second@tlsgd(%rip), %rdi
+    .value 0x6666
+    rex64 call __tls_get_addr@PLT
+module: lea second@tlsld(%rip), %rdi
+    call __tls_get_addr@PLT
+offset: lea second@dtpoff(%rax), %rax
+load:   lea second@tlsdesc(%rip), %rax
+use:    call *second@tlscall(%rax)
+stack:  add second@gottpoff(%rip), %r12
+__tls_get_addr: ret
+    .section .tdata, "awT"
+    .quad 0
+second: .quad 0
+END
+    link_good ld.bfd
+    edit_caught 'does not permit' R_X86_64_TLSGD _start 0 65 # %gs for %fs
+    edit_caught . R_X86_64_TLSGD _start 12 f0
+    edit_caught 'does not permit' R_X86_64_TLSLD module 8 08
+    edit_caught . R_X86_64_DTPOFF32 offset 3 08 00 00 00 # from the block, not the thread pointer
+    edit_caught 'not its call' R_X86_64_TLSDESC_CALL use 0 ff 10
+    edit_caught 'does not permit' R_X86_64_GOTTPOFF stack 0 4d 8d a4 # %r12 cannot be this base
+    link_good mold --no-relax -pie
+    edit_caught . R_X86_64_DTPOFF32 offset 3 f8 ff ff ff
+    edit_caught 'its call was not' R_X86_64_TLSDESC_CALL use 0 66 90
+}
+
+@test "a branch into the middle of a relaxed TLS sequence is a finding" {
+    assemble 64 a.o <<'END'
+    .globl _start, __tls_get_addr, join
+_start: lea datum@tlsld(%rip), %rdi
+join:   call __tls_get_addr@PLT
+__tls_get_addr: ret
+    .section .text.other, "ax"
+    jmp join
+    .section .tdata, "awT"
+datum:  .quad 0
+END
+    fault_caught 'enters' R_X86_64_TLSLD -- ld.lld-19 a.o
+    reloc_passes -- ld.lld-19 -shared a.o
+}
+
+@test "every linker's PLT passes: lazy, bound at once, IBT and retpoline" {
+    printf '%s\n' 'int one(void), two(void);' 'int _start(void) { return one() + two(); }' >a.c
+    echo 'int one(void) { return 1; } int two(void) { return 2; }' >b.c
+    for target in 64:elf_x86_64 32:elf_i386; do
+        gcc "-m${target%:*}" -O1 -fPIC -fcf-protection -c a.c b.c
+        gcc "-m${target%:*}" -O1 -fno-pic -c a.c -o fixed.o
+        ld.bfd -m "${target#*:}" -shared b.o -o b.so
+        for link in "${LINKERS[@]}" {ld.bfd,ld.lld-19,mold}' -z now' 'ld.bfd -z ibtplt' \
+            'ld.lld-19 -z force-ibt' 'ld.lld-19 -z retpolineplt'{,' -z now'}; do
+            read -ra command <<<"$link -m ${target#*:}"
+            reloc_passes -- "${command[@]}" -shared a.o
+            reloc_passes -- "${command[@]}" fixed.o ./b.so
+        done
+    done
+}
+
+@test "a PLT entry must use its own slot, and ask the loader to bind that one" {
+    assemble 64 a.o <<<'call one@PLT; call two@PLT'
+    link_good ld.bfd -shared -z lazy --defsym 'plt=ADDR(.plt)'
+    edit_caught 'not a GOT slot' R_X86_64_PLT32 plt 18 d2
+    edit_caught 'bind its own' R_X86_64_PLT32 plt 23 01 # the other entry's index
+    edit_caught 'bind its own' R_X86_64_PLT32 plt 28 e6 # past the header's push
+    edit_caught 'bind its own' R_X86_64_PLT32 plt 8 00  # not through the GOT's third word
+}

@@ -1,0 +1,121 @@
+// usage: matrix-corrupt SEED COUNT IMAGE MAP INPUT...
+// Draws single-bit corruptions of what `lvdrive reloc` reports as checked in a sound image, and
+// prints one a line: kind, file offset, bit mask, and the relocation that should then fail.
+// Kinds take turns, and within a kind every relocation type is equally likely.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "reloc/reloc.h"
+
+static const char *const kind_names[] = {
+    [DEPENDS_FIELD] = "field",
+    [DEPENDS_SLOT] = "slot",
+    [DEPENDS_STUB] = "stub",
+    [DEPENDS_DYNAMIC] = "dynamic",
+};
+
+// Bytes that one relocation's verdict rests on.
+struct target {
+    struct reloc_ref ref;               // the relocation
+    struct reloc_dependency dependency; // the bytes
+};
+
+// The targets of one kind and relocation type.
+struct group {
+    uint32_t type;          // the relocation type
+    struct target *targets; // in input order
+    size_t count;           // how many
+};
+
+// The groups of one kind.
+struct pool {
+    struct group *groups; // in order of first occurrence
+    size_t count;         // how many
+};
+
+static void pool_add(struct pool *pool, uint32_t type, struct target target) {
+    size_t i = 0;
+    while (i < pool->count && pool->groups[i].type != type)
+        i++;
+    if (i == pool->count)
+        ARRAY_PUSH(pool->groups, pool->count)->type = type;
+    *ARRAY_PUSH(pool->groups[i].targets, pool->groups[i].count) = target;
+}
+
+static void pool_free(struct pool *pool) {
+    for (size_t i = 0; i < pool->count; i++)
+        free(pool->groups[i].targets);
+    free(pool->groups);
+}
+
+// Adds a section's targets to the pools, and returns how many it has.
+static size_t section_collect(struct reloc_check *check, uint32_t section, struct pool *pools) {
+    const struct section_view *view = reloc_section_get(check, section).view;
+    size_t total = 0;
+    for (struct reloc_ref ref = {section, 0}; ref.index < view->rel_count; ref.index++) {
+        enum outcome outcome;
+        if (!reloc_site_outcome(check, ref, &outcome) || outcome != OUTCOME_CHECKED)
+            continue;
+        struct reloc_dependency found[32];
+        size_t count = reloc_site_dependencies(check, ref, found, COUNT_OF(found));
+        for (size_t i = 0; i < count; i++)
+            pool_add(&pools[found[i].kind], view->rels[ref.index].type,
+                     (struct target){ref, found[i]});
+        total += count;
+    }
+    return total;
+}
+
+static void corruption_print(struct reloc_check *check, const struct pool *pool,
+                             unsigned short *state) {
+    const struct group *group = &pool->groups[(size_t)nrand48(state) % pool->count];
+    const struct target *target = &group->targets[(size_t)nrand48(state) % group->count];
+    uint64_t bit = (uint64_t)nrand48(state) % (8 * (uint64_t)target->dependency.size);
+    struct reloc_site site;
+    reloc_site_judge(check, target->ref, NULL, &site);
+    printf("%s %" PRIu64 " %u %s %s %s+0x%" PRIx64 " %s\n", kind_names[target->dependency.kind],
+           target->dependency.file_offset + bit / 8, 1U << bit % 8, site.row->name, site.object,
+           site.section, site.offset, site.symbol);
+}
+
+int main(int argc, char **argv) {
+    enum { FIRST_INPUT = 5 };
+    if (argc <= FIRST_INPUT) {
+        fputs("usage: matrix-corrupt SEED COUNT IMAGE MAP INPUT...\n", stderr);
+        return 2;
+    }
+    size_t input_count = (size_t)(argc - FIRST_INPUT);
+    struct reloc_input *inputs = xcalloc(input_count, sizeof *inputs);
+    for (size_t i = 0; i < input_count; i++)
+        inputs[i].path = argv[FIRST_INPUT + i];
+    struct reloc_request request = {
+        .image = argv[3], .map = argv[4], .inputs = inputs, .input_count = input_count};
+    AUTO_FREE char *error = NULL;
+    struct reloc_check *check = reloc_check_run(&request, &error);
+    if (!check) {
+        fprintf(stderr, "matrix-corrupt: %s\n", error);
+        free(inputs);
+        return 2;
+    }
+
+    struct pool pools[COUNT_OF(kind_names)] = {0};
+    size_t total = 0;
+    for (uint32_t i = 0; i < reloc_check_result(check)->section_count; i++)
+        total += section_collect(check, i, pools);
+    unsigned long seed = strtoul(argv[1], NULL, 0), count = strtoul(argv[2], NULL, 0);
+    unsigned short state[3] = {0x330e, (unsigned short)seed, (unsigned short)(seed >> 16)};
+    for (size_t turn = seed; count && total; turn++) {
+        const struct pool *pool = &pools[turn % COUNT_OF(pools)];
+        if (pool->count) {
+            corruption_print(check, pool, state);
+            count--;
+        }
+    }
+
+    for (size_t i = 0; i < COUNT_OF(pools); i++)
+        pool_free(&pools[i]);
+    reloc_check_free(check);
+    free(inputs);
+    return total ? 0 : 1;
+}

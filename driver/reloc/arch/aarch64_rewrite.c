@@ -167,7 +167,9 @@ static const char *pair_objection(const struct site *site, const struct pair *pa
     unsigned rd = a64_rd(pair->in[0]);
     if (pair->partner->symbol != site->rel.symbol)
         return "its halves name different symbols";
-    if (a64_rn(pair->in[1]) != rd || a64_rd(pair->in[1]) != rd)
+    if (a64_rn(pair->in[1]) != rd)
+        return "its second half does not read the register that the ADRP sets";
+    if (a64_rd(pair->in[1]) != rd)
         return "its halves use different registers, so the page that the ADRP left is lost";
     if (pair->got && site->symbol.ifunc)
         return "the symbol is an IFUNC";
@@ -256,6 +258,9 @@ static enum outcome pair_or_single_check(struct site *site) {
                              pair.got ? "a GOT load" : "ADRP + ADD",
                              to_adr ? "NOP + ADR" : "ADRP + ADD", objection);
     }
+    if (!pair.got && site->symbol.undefined_weak && site->base)
+        return site_unchecked(site, "the psABI leaves open a relative reference to an undefined "
+                                    "weak symbol in an image that moves");
     site->form = to_adr ? "pair to NOP + ADR" : "GOT load to ADRP + ADD";
     uint64_t value = pair_value(site, &pair);
     return to_adr ? pair_to_adr_check(site, &pair, value) : pair_to_add_check(site, &pair, value);

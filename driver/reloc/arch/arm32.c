@@ -36,8 +36,20 @@ static int64_t thumb_cbz_addend(uint64_t word) {
     return (int64_t)(((bits_of(word, 9, 9) << 6 | bits_of(word, 7, 3) << 1) + 4) & 0x7f) - 4;
 }
 
+// Judges by the row, and names the commonest slip: S + T + A, which an odd addend carries out of.
+static enum outcome thumb_bit_check(struct site *site) {
+    enum outcome outcome = site_check_row(site);
+    uint32_t in, out;
+    if (outcome != OUTCOME_MISMATCH || !site->T || !(site->row->formula & OR_T) ||
+        site->A % 2 == 0 || !arm_containers(site, 0, site->row->field.size, &in, &out) ||
+        field_encode(&site->row->field, in, site->value + 1) != out)
+        return outcome;
+    return site_mismatch(site, "the Thumb bit is lost: T was added to an odd addend, where the "
+                               "psABI has (S + A) | T");
+}
+
 static enum outcome relative_check(struct site *site) {
-    return arm_weak_check(site, site_check_row);
+    return arm_weak_check(site, thumb_bit_check);
 }
 
 static enum outcome magnitude_relative_check(struct site *site) {
@@ -52,14 +64,14 @@ static bool holds_as(struct site *site, uint32_t type) {
 
 // The platform says what TARGET1 and TARGET2 mean. The rows are Linux's choice.
 static enum outcome target_check(struct site *site) {
-    enum outcome outcome = site_check_row(site);
+    enum outcome outcome = thumb_bit_check(site);
     if (outcome != OUTCOME_MISMATCH)
         return outcome;
     if (holds_as(site, R_ARM_REL32) || holds_as(site, R_ARM_ABS32))
         return site_unchecked(site, "the psABI leaves this type to the platform, and the linker "
                                     "gave it a meaning other than Linux's");
     site_retry(site);
-    return site_check_row(site);
+    return thumb_bit_check(site);
 }
 
 static enum outcome static_base_check(struct site *site) {
@@ -91,6 +103,7 @@ static enum outcome static_base_check(struct site *site) {
 #define BF(bits)  FIELD(4, RUN(1, 1, 27), RUN(11, 2, 17), RUN((bits) - 1, 12, 0)), SIGNED(bits), THUMB
 
 // Hooks.
+#define WITH_T    .check = thumb_bit_check
 #define RELATIVE  .check = relative_check
 #define BRANCH    .check = arm_branch_check
 #define SHORT     .check = arm_short_branch_check
@@ -109,7 +122,7 @@ static const struct row rows[] = {
     ROW(GNU_VTINHERIT, .flags = ROW_MARKER),
     ROW(V4BX,          .flags = ROW_MARKER | ROW_INSTRUCTION, .check = arm_v4bx_check),
 
-    ROW(ABS32,     ABS_T,    DATA, .dynamic = DYNAMIC_ABSOLUTE),
+    ROW(ABS32,     ABS_T,    DATA, WITH_T, .dynamic = DYNAMIC_ABSOLUTE),
     ROW(ABS32_NOI, S_PLUS_A, DATA, .dynamic = DYNAMIC_ABSOLUTE),
     ROW(ABS16,     S_PLUS_A, WORD(2), .range = EITHER(16)),
     ROW(ABS8,      S_PLUS_A, WORD(1), .range = EITHER(8)),
@@ -135,15 +148,15 @@ static const struct row rows[] = {
     ROW(THM_BF12,   PREL_T, BF(13), SHORT),
     ROW(THM_BF18,   PREL_T, BF(19), SHORT),
 
-    ROW(MOVW_ABS_NC,       ABS_T,    MOV(0, ANY_VALUE)),
+    ROW(MOVW_ABS_NC,       ABS_T,    MOV(0, ANY_VALUE), WITH_T),
     ROW(MOVT_ABS,          S_PLUS_A, MOV(16, ANY_VALUE)),
     ROW(MOVW_PREL_NC,      PREL_T,   MOV(0, ANY_VALUE), RELATIVE),
     ROW(MOVT_PREL,         PREL,     MOV(16, ANY_VALUE), RELATIVE),
-    ROW(THM_MOVW_ABS_NC,   ABS_T,    THM_MOV(0, ANY_VALUE)),
+    ROW(THM_MOVW_ABS_NC,   ABS_T,    THM_MOV(0, ANY_VALUE), WITH_T),
     ROW(THM_MOVT_ABS,      S_PLUS_A, THM_MOV(16, ANY_VALUE)),
     ROW(THM_MOVW_PREL_NC,  PREL_T,   THM_MOV(0, ANY_VALUE), RELATIVE),
     ROW(THM_MOVT_PREL,     PREL,     THM_MOV(16, ANY_VALUE), RELATIVE),
-    ROW(THM_ALU_ABS_G0_NC, ABS_T,    THM_BYTE(0)),
+    ROW(THM_ALU_ABS_G0_NC, ABS_T,    THM_BYTE(0), WITH_T),
     ROW(THM_ALU_ABS_G1_NC, S_PLUS_A, THM_BYTE(1)),
     ROW(THM_ALU_ABS_G2_NC, S_PLUS_A, THM_BYTE(2)),
     ROW(THM_ALU_ABS_G3,    S_PLUS_A, THM_BYTE(3)),
@@ -174,7 +187,7 @@ static const struct row rows[] = {
     // Compilers use the two BASE types only for the GOT, whose segment has the GOT as its origin.
     ROW(BASE_PREL,      GOT_PLUS_A | MINUS_P,    DATA),
     ROW(BASE_ABS,       GOT_PLUS_A,              DATA),
-    ROW(GOTOFF32,       ABS_T | MINUS_GOT,       DATA),
+    ROW(GOTOFF32,       ABS_T | MINUS_GOT,       DATA, WITH_T),
     ROW(GOTOFF12,       S_PLUS_A | MINUS_GOT,    LDR, MAGNITUDE),
     ROW(GOT_BREL,       SLOT_PLUS_A | MINUS_GOT, DATA),
     ROW(GOT_PREL,       SLOT_PLUS_A | MINUS_P,   DATA),

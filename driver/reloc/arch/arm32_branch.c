@@ -131,6 +131,9 @@ static enum outcome branch_explain(struct site *site, uint32_t from, uint32_t in
                                    const struct arm_branch *wanted) {
     enum outcome outcome = direct_branch_check(site, from, in, wanted);
     struct arm_branch actual;
+    if (site->symbol.undefined_weak && wanted->links)
+        return site_mismatch(site, "a call of an undefined weak symbol must go on to the next "
+                                   "instruction, in the same state");
     if (wanted->to % 4 == 2)
         return site_mismatch(
             site, "misaligned: the destination, 0x%" PRIx32 ", is Arm code but not a multiple of 4",
@@ -150,10 +153,9 @@ static enum outcome branch_explain(struct site *site, uint32_t from, uint32_t in
     if (site->overflow && outcome == OUTCOME_MISMATCH)
         return outcome;
     int32_t error = (int32_t)(to - (wanted->to & ~1U));
-    return site_mismatch(
-        site, "addend off by %" PRId32 ": the branch goes to 0x%" PRIx32 ", not 0x%" PRIx32 "%s",
-        error, to, wanted->to & ~1U,
-        error == -site->A ? ", as if the addend in place had not been read" : "");
+    return site_mismatch(site, "the branch goes to 0x%" PRIx32 ", not 0x%" PRIx32 "%s", to,
+                         wanted->to & ~1U,
+                         error == -site->A ? ", as if the addend in place had not been read" : "");
 }
 
 enum outcome arm_branch_check(struct site *site) {

@@ -248,7 +248,10 @@ void cause_refine(const Subject *subject, const struct reloc_site *site, Cause *
         {"instruction", instruction_explain, 1 << FAULT_VALUE},
         {"addend", addend_explain, 1 << FAULT_VALUE},
     };
-    if (!site->has_rel || !site->row || !site->placed)
+    // No slip explains bytes that are as expected, a value that the loader supplies, or -r output.
+    const bool as_expected = site->size && memcmp(site->expected, site->actual, site->size) == 0;
+    if (!site->has_rel || !site->row || !site->placed || as_expected || site->dynamic ||
+        subject->result->relocatable)
         return;
     const Slip slip = slip_of(subject, site);
     for (size_t i = 0; i < COUNT_OF(slips); i++) {

@@ -39,12 +39,10 @@ static void image_record(Audit *audit, const Subject *subject) {
     audit_append(audit->report, "images", subject, image);
     if (subject->map_fault)
         audit_notice(audit, subject, "The linker's map was not used (%s).", subject->map_fault);
-    if (subject->link && !subject->linked.reached)
-        audit_notice(audit, subject,
-                     "The shim could not reach the linker, so its inputs are those that the "
-                     "command and the map name.");
-    for (size_t i = 0; i < subject->unread.count; i++)
-        audit_hole(audit, subject, "An input is not checked: %s.", subject->unread.items[i]);
+    for (size_t i = 0; i < subject->opened.notices.count; i++)
+        audit_notice(audit, subject, "%s", subject->opened.notices.items[i]);
+    for (size_t i = 0; i < subject->opened.unread.count; i++)
+        audit_hole(audit, subject, "%s", subject->opened.unread.items[i]);
     if (result->foreign_count)
         report_not_established(audit->report,
                                "Files that the map names but that were not given are not checked.");

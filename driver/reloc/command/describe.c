@@ -38,7 +38,7 @@ json_t *describe_site(const Subject *subject, const struct reloc_site *site) {
         json_object_set_new(entry, "A", signed_json(site->A));
     if (site->placed)
         json_object_set_new(entry, "P", text_json_hex(site->P));
-    if (site->has_value)
+    if (site->has_value && !site->dynamic)
         json_object_set_new(entry, "value", signed_json((int64_t)site->value));
     if (site->base)
         json_object_set_new(entry, "base", text_json_hex(site->base));

@@ -90,7 +90,7 @@ static void ending_judge(Audit *audit, const Subject *subject, const ProcessResu
 // The folders of the shared objects in the link, where the loader should look first.
 static void library_dirs_find(const Subject *subject, Strings *dirs) {
     for (size_t i = 0; i < subject->request.input_count; i++) {
-        const char *path = subject->inputs[i].path;
+        const char *path = subject->request.inputs[i].path;
         if (!strstr(lbasename(path), ".so") || text_starts(path, "/usr/") ||
             text_starts(path, "/lib"))
             continue;

@@ -13,53 +13,14 @@ static void request_place(struct reloc_request *request, const Layout *layout) {
 }
 
 static bool subject_compare(Subject *subject) {
-    subject->request.inputs = subject->inputs;
+    subject->request.inputs = subject->opened.inputs;
+    subject->request.input_count = subject->opened.count;
     AUTO_FREE char *fault = NULL;
     subject->check = reloc_check_run(&subject->request, &fault);
     if (!subject->check)
         return error_set("%s", fault);
     subject->result = reloc_check_result(subject->check);
     return true;
-}
-
-// Every file that the linker opened may be an input, but for its own outputs and for files that
-// only lend their symbols.
-static void inputs_learn(Subject *subject) {
-    const Strings *opened =
-        subject->linked.reached ? &subject->linked.opened : &subject->link->inputs;
-    for (size_t i = 0; i < opened->count; i++) {
-        const char *path = opened->items[i];
-        if (strings_contain(&subject->flags.not_inputs, path))
-            continue;
-        *ARRAY_PUSH(subject->inputs, subject->request.input_count) = (struct reloc_input){
-            .path = path,
-            .whole_archive = flags_whole_archive(&subject->flags, path),
-            .optional = true,
-        };
-    }
-}
-
-static char *path_real(const Link *link, const char *path) {
-    AUTO_FREE char *whole = path_join(link->dir, path);
-    return lrealpath(whole);
-}
-
-// A wrapper may hand the linker a temporary object, perhaps in place of one that the command names.
-static void unread_find(Subject *subject) {
-    const Link *link = subject->link;
-    const Strings *opened = &subject->linked.opened;
-    json_auto_t *real_paths = json_object();
-    for (size_t i = 0; i < opened->count; i++) {
-        AUTO_FREE char *real = path_real(link, opened->items[i]);
-        json_object_set_new_nocheck(real_paths, real, json_true());
-        if ((text_ends(real, ".o") || text_ends(real, ".a")) && !file_exists(real))
-            strings_addf(&subject->unread, "%s was deleted after the link", lbasename(real));
-    }
-    for (size_t i = 0; subject->linked.reached && i < link->inputs.count; i++) {
-        AUTO_FREE char *real = path_real(link, link->inputs.items[i]);
-        if (!json_object_get(real_paths, real))
-            strings_addf(&subject->unread, "the linker never opened %s", link->inputs.items[i]);
-    }
 }
 
 // Asks for a map, and links again without if the linker will not have it.
@@ -113,8 +74,7 @@ bool subject_link(Subject *subject, const Link *link, const Layout *layout, Limi
         .link = subject->flags.link,
     };
     request_place(&subject->request, layout);
-    inputs_learn(subject);
-    unread_find(subject);
+    opened_learn(&subject->opened, link, linked, &subject->flags);
     return subject_compare(subject) || (map_replace(subject) && subject_compare(subject));
 }
 
@@ -124,16 +84,15 @@ bool subject_open(Subject *subject, const RelocImage *image, const Layout *layou
         (Subject){.request = {.image = image->image, .map = image->map, .judge_writer = by_writer}};
     request_place(&subject->request, layout);
     for (size_t i = 0; i < image->objects->count; i++)
-        ARRAY_PUSH(subject->inputs, subject->request.input_count)->path = image->objects->items[i];
+        ARRAY_PUSH(subject->opened.inputs, subject->opened.count)->path = image->objects->items[i];
     return subject_compare(subject);
 }
 
 void subject_free(Subject *subject) {
     if (subject->check)
         reloc_check_free(subject->check);
-    free(subject->inputs);
+    opened_free(&subject->opened);
     free(subject->map_fault);
-    strings_free(&subject->unread);
     layout_free(&subject->layout);
     flags_free(&subject->flags);
     link_result_free(&subject->linked);

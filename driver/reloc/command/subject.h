@@ -3,7 +3,7 @@
 
 #include "link/run.h"
 #include "reloc/command.h"
-#include "reloc/command/flags.h"
+#include "reloc/command/opened.h"
 #include "reloc/reloc.h"
 
 typedef struct {
@@ -12,9 +12,8 @@ typedef struct {
     LinkResult linked;                 // what running the link gave
     LinkerFlags flags;                 // what the linker's own arguments say
     Layout layout;                     // a map that the linker wrote as a layout
-    Strings unread;                    // inputs of the link whose bytes could not be compared
     char *map_fault;                   // why the linker's map could not be used, or NULL
-    struct reloc_input *inputs;        // for the request
+    Opened opened;                     // the inputs, learned or given
     struct reloc_request request;      // what was compared
     struct reloc_check *check;         // the comparison; NULL if the link did not succeed
     const struct reloc_result *result; // its totals

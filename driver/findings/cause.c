@@ -1,6 +1,7 @@
 #include "findings/cause.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -10,7 +11,7 @@
 #include "report/report.h"
 
 enum {
-    KEPT_FRAMES = 40,
+    ABORT_FRAMES = 3,
     RECURSION_DEPTH = 4, // how often a function is on an overflowed stack if it is the cause
 };
 
@@ -69,6 +70,10 @@ static Place *choose_frame(const Outcome *outcome, Cause *cause) {
         lasting = cause->stack.items[i].blamed ? i : lasting;
         cause->stack.items[i].blamed = false;
     }
+    // In a stripped static linker, nothing else tells abort, raise and kill from their caller.
+    if (outcome->signal == SIGABRT && cause->stack.count > ABORT_FRAMES &&
+        !cause->stack.items[0].function && place_is_own(&cause->stack.items[0]))
+        lasting = ABORT_FRAMES;
     Place *cycle = overflowed(outcome) ? recursing(&cause->stack) : NULL;
     cause->loop = cycle || cause_is_sampled(outcome) || outcome->kind == PANIC_OUTPUT_SIZE;
     return cycle ? cycle : first_own(&cause->stack, lasting);
@@ -88,20 +93,27 @@ static void gather_stack(const Outcome *outcome, Stack *traced, Stack *stack) {
     symbols_name(stack);
 }
 
-// Names the cause after the blamed address. Of the calls inlined there, a fault belongs to the
-// innermost that is the linker's own, and a loop to the outermost.
+static bool is_in_header(const Place *place) {
+    return place->file && (text_ends(place->file, ".h") || text_ends(place->file, ".hpp"));
+}
+
+// Names the cause after the blamed address. Of the calls inlined there, a loop belongs to the
+// outermost. A fault belongs to the innermost that is the linker's own, whatever a later build
+// inlines; but an accessor from a header tells a reader less than its caller does.
 static void name_by_frame(Cause *cause) {
-    const Place *chosen = NULL;
+    const Place *chosen = NULL, *shown = NULL;
     for (size_t i = 0; i < cause->stack.count; i++) {
         const Place *place = &cause->stack.items[i];
         if (place->blamed && (!chosen || cause->loop || !place_is_own(chosen)))
-            chosen = place;
+            chosen = shown = place;
+        else if (place->blamed && is_in_header(shown))
+            shown = place;
     }
     if (!chosen)
         return;
     free(cause->site);
     free(cause->signature);
-    cause->site = place_name(chosen);
+    cause->site = place_name(shown);
     cause->signature = chosen->function ? message_function(chosen->function) : NULL;
 }
 
@@ -171,7 +183,7 @@ char *cause_route(const Outcome *outcome) {
 static void describe_place(const Cause *cause, json_t *failure) {
     json_object_set_new(failure, "site", text_json(cause->site));
     json_object_set_new(failure, "signature", text_json(cause->signature));
-    json_object_set_new(failure, "frames", stack_json(&cause->stack, KEPT_FRAMES));
+    json_object_set_new(failure, "frames", stack_json(&cause->stack, CAUSE_FRAMES));
 }
 
 json_t *cause_json(const Cause *cause, const Outcome *outcome) {
@@ -197,7 +209,7 @@ void cause_add_lines(json_t *failures) {
         if (cause.site)
             describe_place(&cause, failure);
         else
-            json_object_set_new(failure, "frames", stack_json(&cause.stack, KEPT_FRAMES));
+            json_object_set_new(failure, "frames", stack_json(&cause.stack, CAUSE_FRAMES));
         cause_free(&cause);
     }
     free(stacks);

@@ -6,6 +6,10 @@
 #include "findings/stack.h"
 #include "link/outcome.h"
 
+enum {
+    CAUSE_FRAMES = 40 // how many a report keeps, beside the blamed one
+};
+
 typedef struct {
     char *id;        // a digest of the kind and the exact place: the same in any run of one build
     char *site;      // that place, for people; NULL if nothing says where

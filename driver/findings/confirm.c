@@ -9,11 +9,10 @@
 
 enum {
     RERUNS = 5,
+    LARGE_RERUNS = 2,
+    LARGE_LIMIT = 64, // seconds: a link with more is taken to be a long one
     SCRIPT_ATTEMPTS = 3,
 };
-
-// After this much time on one finding, the fewest reruns have to do.
-static const double patience_seconds = 0.5;
 
 static bool is_kind(const Outcome *outcome, const json_t *record) {
     return outcome->class == OUTCOME_PANICKED &&
@@ -30,8 +29,13 @@ static bool script_agrees(const ProcessResult *result, const Folder *folder) {
     const int signal = (int)report_integer(folder->record, "signal");
     const bool agrees = is_kind(&outcome, folder->record) &&
                         (outcome.kind != PANIC_SIGNAL || outcome.signal == signal);
+    // Under the script's limit on address space, an allocation fails before memory has grown.
+    const bool starved = strcmp(report_string(folder->record, "kind"), "memory") == 0 &&
+                         outcome.class != OUTCOME_ACCEPTED &&
+                         (strcasestr(result->err.data, "out of memory") ||
+                          strstr(result->err.data, "memory exhausted"));
     outcome_free(&outcome);
-    return agrees;
+    return agrees || starved;
 }
 
 static bool run_script(const Folder *folder, bool *agrees) {
@@ -42,6 +46,8 @@ static bool run_script(const Folder *folder, bool *agrees) {
     strings_add(&argv, "/bin/sh");
     strings_addf(&argv, "%s/repro.sh", folder->dir);
     strings_addf(&env, "TMPDIR=%s", scratch);
+    strings_add(&env, "LLVM_DISABLE_SYMBOLIZATION=1");
+    strings_add(&env, "ASAN_OPTIONS=detect_leaks=0:symbolize=0");
     // The script's own copying must not count against the output's limit.
     Limits limits = link_roomy_limits(folder->occurrence.limits);
     limits.output_size = 0;
@@ -57,31 +63,36 @@ static bool run_script(const Folder *folder, bool *agrees) {
     return ran;
 }
 
-static bool rerun(const Folder *folder, bool *agrees) {
+static bool rerun(const Folder *folder, bool first, json_t *finding, int *reproduced) {
     Trial trial;
     const bool ran = trial_run(&folder->occurrence, &trial);
-    *agrees = trial.cause.id && strcmp(trial.cause.id, report_string(folder->record, "id")) == 0;
+    const bool agrees =
+        trial.cause.id && strcmp(trial.cause.id, report_string(folder->record, "id")) == 0;
+    if (agrees && first && !json_array_size(json_object_get(finding, "frames"))) {
+        trial_illustrate(&folder->occurrence, &trial);
+        json_object_set_new(finding, "frames", stack_json(&trial.cause.stack, CAUSE_FRAMES));
+    }
+    *reproduced += agrees;
     trial_free(&trial);
     return ran;
 }
 
-// Breaking a limit takes long, and a survey has already seen a hang twice, so there the script is
-// the only rerun unless it disagrees.
+// The numbers of runs go by the limits, not by the clock, so that two reports agree. A hang or
+// growing memory takes long, so there the script is the only rerun unless it disagrees.
 static bool confirm_folder(const Folder *folder, json_t *finding) {
-    const double deadline = process_clock() + patience_seconds;
+    const bool slow = json_object_get(folder->record, "limit") &&
+                      strcmp(report_string(folder->record, "kind"), "output-size") != 0;
+    const bool large =
+        folder->occurrence.mutation && folder->occurrence.limits.seconds > LARGE_LIMIT;
+    const int reruns = slow ? 1 : large ? LARGE_RERUNS : RERUNS;
     bool reproduces = false;
-    for (int i = 0; i < SCRIPT_ATTEMPTS && !reproduces && (!i || process_clock() < deadline); i++)
+    for (int i = 0; i < (slow ? 1 : SCRIPT_ATTEMPTS) && !reproduces; i++)
         if (!run_script(folder, &reproduces))
             return false;
-    const bool slow = json_object_get(folder->record, "limit") && process_clock() > deadline;
-    int reruns = slow && reproduces, reproduced = reruns;
-    while (reruns < RERUNS && (reruns < (slow ? 1 : 2) || process_clock() < deadline)) {
-        bool agrees;
-        if (!rerun(folder, &agrees))
+    int reproduced = slow && reproduces;
+    for (int i = reproduced; i < reruns; i++)
+        if (!rerun(folder, !reproduced, finding, &reproduced))
             return false;
-        reruns++;
-        reproduced += agrees;
-    }
     json_object_update_new(finding, json_pack("{s:i, s:i, s:b, s:b}", "reruns", reruns,
                                               "reproduced", reproduced, "flaky",
                                               reproduced < reruns, "reproduces", reproduces));

@@ -6,5 +6,6 @@
 #include <jansson.h>
 
 // Reruns the finding in `dir` under the shim and through its repro.sh, and sets `reruns`,
-// `reproduced`, `flaky` and `reproduces` in `finding`. False if it could not run.
+// `reproduced`, `flaky` and `reproduces` in `finding`, and its `frames` if it had none. False if it
+// could not run.
 bool confirm_finding(const char *dir, json_t *finding);

@@ -110,9 +110,10 @@ static json_t *entry_new(const json_t *failure, const json_t *record) {
     return entry;
 }
 
-static Finding *finding_store(Findings *findings, const Occurrence *occurrence, Cause *cause) {
+static Finding *finding_store(Findings *findings, const Occurrence *occurrence,
+                              const Cause *cause) {
     Sample *sample = sample_of(findings, occurrence);
-    json_auto_t *failure = trial_failure(occurrence, &sample->bundle, cause);
+    json_auto_t *failure = trial_failure(occurrence, cause);
     json_auto_t *record = folder_record(occurrence, &sample->bundle, failure);
     char *dir = store_finding(findings->out, occurrence, &sample->bundle, record, sample->stored);
     if (!dir)
@@ -165,17 +166,16 @@ static bool finding_describe(const Finding *finding) {
 
 bool findings_confirm(Findings *findings) {
     json_auto_t *entries = json_array();
-    for (const Finding *finding = findings->by_id; finding; finding = finding->hh.next)
-        json_array_append(entries, finding->entry);
-    cause_add_lines(entries);
+    bool sound = true;
     for (const Finding *finding = findings->by_id; finding; finding = finding->hh.next) {
-        if (!interrupt_pending() && !json_object_get(finding->entry, "reruns") &&
-            !confirm_finding(finding->dir, finding->entry) && !interrupt_pending())
-            return false;
-        if (!finding_describe(finding))
-            return false;
+        json_array_append(entries, finding->entry);
+        if (sound && !interrupt_pending() && !json_object_get(finding->entry, "reruns"))
+            sound = confirm_finding(finding->dir, finding->entry) || interrupt_pending();
     }
-    return true;
+    cause_add_lines(entries);
+    for (const Finding *finding = findings->by_id; sound && finding; finding = finding->hh.next)
+        sound = finding_describe(finding);
+    return sound;
 }
 
 size_t findings_count(const Findings *findings) {

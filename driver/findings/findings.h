@@ -36,8 +36,8 @@ bool findings_restore(Findings *findings, const json_t *report);
 // Occurrences arrive in the order of their iterations.
 const char *findings_add(Findings *findings, const Occurrence *occurrence);
 
-// Adds source lines to every backtrace, then reruns each finding not yet confirmed, to say how
-// reliably it reproduces. Call it after an interrupt too: it then leaves out only the reruns.
+// Reruns each finding not yet confirmed, to say how reliably it reproduces, and adds source lines
+// to every backtrace. Call it after an interrupt too: it then leaves out only the reruns.
 bool findings_confirm(Findings *findings);
 
 // How many distinct findings there are.

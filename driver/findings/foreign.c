@@ -19,7 +19,9 @@ static const char *const modules[] = {
 static const char *const functions[] = {
     // libc
     "abort", "raise", "gsignal", "kill", "tgkill", "pthread_kill", "exit", "_exit", "_Exit",
-    "syscall", "__*", "_IO_*", "_dl_*", "_int_*", "mem???", "mem????", "bcmp", "str???", "strn???",
+    "syscall", "__*", "_IO_*", "_dl_*", "_int_*", "memcpy", "mempcpy", "memmove", "memset",
+    "memcmp", "memchr", "memrchr", "memmem", "bcmp", "strlen", "strnlen", "strcmp", "strncmp",
+    "strcpy", "strncpy", "strcat", "strchr", "strstr", "strdup", "strndup", "strspn", "strcspn",
     "strrchr", "stpcpy", "qsort*", "msort_with_tmp*", "fread", "fwrite", "fputs", "printf",
     "[fsv]printf", "snprintf", "v[fs]printf", "vsnprintf", "read", "write", "pread*", "pwrite*",
     "ftruncate*", "*fallocate", "*fallocate64", "mmap", "mmap64", "munmap", "pause", "sleep",
@@ -34,9 +36,15 @@ static const char *const functions[] = {
     "std::*", "core::*", "alloc::*", "hashbrown::*", "panic_abort::*", "panic_unwind::*",
     "rust_panic*", "rust_begin_unwind", "rust_oom", "_Unwind_*", "runtime.*", "runtime/*",
     "internal/*", "encoding/binary.*", "panic", "log.Panic*", "printf_common*",
+    // helpers that handle whatever text they are given
+    "llvm::xx[Hh]*", "llvm::hash*", "llvm::raw_*", "llvm::StringRef::*", "llvm::Twine::*",
+    "llvm::StringSaver::*", "htab_hash_string", "xstrdup", "concat",
     // helpers that only report
     "llvm::report_*", "llvm::llvm_unreachable_internal*", "llvm::sys::*Signal*", "bfd_assert",
     "_bfd_abort", "ld_abort", "gold::do_gold_unreachable*", "gold::gold_exit*", "gold::gold_nomem*",
+    "gold::gold_fatal*", "gold::Errors::*", "_bfd_error_handler", "error_handler_fprintf",
+    "lld::ErrorHandler::*", "lld::error(*", "lld::warn(*", "lld::fatal(*",
+    "_bfd_doprnt", "_bfd_default_assert_handler", "ld_bfd_*_handler", "einfo", "vfinfo",
 };
 
 static const char *const sources[] = {
@@ -83,6 +91,9 @@ static bool function_is_foreign(const char *function) {
 
 bool place_is_own(const Place *place) {
     if (place->module && matches(lbasename(place->module), modules, COUNT_OF(modules)))
+        return false;
+    // LLVM exports all that lld calls, so a frame without a name there is a detail of its caller.
+    if (place->module && !place->function && text_starts(lbasename(place->module), "libLLVM"))
         return false;
     if (place->file && source_is_standard(place->file))
         return false;

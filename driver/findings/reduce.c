@@ -89,11 +89,15 @@ typedef struct {
     size_t count;
 } Changes;
 
+static bool is_change(const Patch *patch, size_t at, const Mapping *original) {
+    return patch->offset + at >= original->size ||
+           original->data[patch->offset + at] != patch->bytes[at];
+}
+
 static void list_changes(const Edit *edit, const Mapping *original, Changes *changes) {
     for (const Patch *patch = edit->patches; patch < edit->patches + edit->patch_count; patch++)
         for (size_t i = 0; patch->bytes && i < patch->size; i++)
-            if (patch->offset + i < original->size &&
-                original->data[patch->offset + i] != patch->bytes[i])
+            if (patch->offset + i < original->size && is_change(patch, i, original))
                 *ARRAY_PUSH(changes->items, changes->count) =
                     (Change){&patch->bytes[i], original->data[patch->offset + i], patch->bytes[i]};
 }
@@ -113,6 +117,27 @@ static bool changes_work(Reduction *reduction, const bool *keep, const void *cha
            reduce_keeps(reduction, &reduction->link, &reduction->mutation);
 }
 
+// Drops the patches, and the ends of patches, that now change nothing.
+static void trim_patches(Edit *edit, const Mapping *original) {
+    size_t count = 0;
+    for (size_t i = 0; i < edit->patch_count; i++) {
+        Patch patch = edit->patches[i];
+        size_t first = 0;
+        while (first < patch.size && !is_change(&patch, first, original))
+            first++;
+        while (patch.size > first && !is_change(&patch, patch.size - 1, original))
+            patch.size--;
+        if (patch.bytes && first == patch.size) {
+            free(patch.bytes);
+            continue;
+        }
+        if (patch.bytes)
+            memmove(patch.bytes, patch.bytes + first, patch.size - first);
+        edit->patches[count++] = (Patch){patch.offset + first, patch.bytes, patch.size - first};
+    }
+    edit->patch_count = count;
+}
+
 void reduce_bytes(Reduction *reduction) {
     const Link *link = &reduction->link;
     const Mutation *mutation = reduction->occurrence.mutation;
@@ -128,8 +153,8 @@ void reduce_bytes(Reduction *reduction) {
                                              changes_work, &changes);
         const size_t kept = set_changes(&changes, keep);
         if (kept < changes.count) {
-            AUTO_FREE char *name = edit->name;
-            edit->name = xasprintf("%s, only %zu of its %zu bytes", name, kept, changes.count);
+            trim_patches(edit, &original);
+            edit_describe(edit, path, link->inputs.items[mutation->input]);
         }
         free(changes.items);
     }

@@ -1,6 +1,7 @@
 #include "findings/stack.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -8,6 +9,7 @@
 
 enum {
     LONGEST_NAME = 400, // of a function; template arguments can run to megabytes
+    LONGEST_PARAMETERS = 40,
 };
 
 Place *stack_push(Stack *stack) {
@@ -34,11 +36,24 @@ void place_copy(const Place *place, Place *copy) {
     copy->file = copy_or_null(place->file);
 }
 
+// A long list of parameters hides the name and the line.
+static char *short_function(const char *function) {
+    const char *end = strrchr(function, ')'), *start = end;
+    for (int depth = 1; start && start > function && depth;) {
+        start--;
+        depth += (*start == ')') - (*start == '(');
+    }
+    if (end - start <= LONGEST_PARAMETERS)
+        return xstrndup(function, LONGEST_NAME);
+    return xasprintf("%.*s(...%.40s", (int)MIN(start - function, LONGEST_NAME), function, end);
+}
+
 char *place_name(const Place *place) {
-    if (place->function && place->file)
-        return xasprintf("%.*s at %s:%u", LONGEST_NAME, place->function, place->file, place->line);
-    if (place->function)
-        return xstrndup(place->function, LONGEST_NAME);
+    AUTO_FREE char *function = place->function ? short_function(place->function) : NULL;
+    if (function && place->file)
+        return xasprintf("%s at %s:%u", function, place->file, place->line);
+    if (function)
+        return xstrdup(function);
     if (place->file)
         return xasprintf("%s:%u", place->file, place->line);
     if (place->module)

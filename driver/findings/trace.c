@@ -271,8 +271,9 @@ static void finish(const Tracer *tracer) {
 
 // A failure that is only a message is caught as the end of that message is written.
 static char *text_to_await(const Outcome *outcome) {
-    if (outcome->kind == PANIC_SIGNAL || outcome->kind == PANIC_OUTPUT_SIZE ||
-        cause_is_sampled(outcome) || !*outcome->message)
+    if (outcome->kind == PANIC_OUTPUT_SIZE) // past what the file system takes, there is no signal
+        return xstrdup("File too large");
+    if (outcome->kind == PANIC_SIGNAL || cause_is_sampled(outcome) || !*outcome->message)
         return NULL;
     const size_t size = strlen(outcome->message);
     char *location = message_location(outcome->message);

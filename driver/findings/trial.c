@@ -26,17 +26,22 @@ static bool trace_occurrence(const Occurrence *occurrence, const Bundle *bundle,
         limits.seconds = MIN(limits.seconds, 8);
         limits.memory = MIN(limits.memory, 1 << 30);
     }
+    Bundle own = {0};
+    if (!bundle)
+        trial_bundle(occurrence, &own);
     Workspace workspace;
-    const bool overflowed = workspace_make(bundle, occurrence->mutation, &workspace) &&
-                            trace_run(&workspace, occurrence->outcome, limits, stack);
+    const bool overflowed =
+        workspace_make(bundle ? bundle : &own, occurrence->mutation, &workspace) &&
+        trace_run(&workspace, occurrence->outcome, limits, stack);
     workspace_remove(&workspace);
+    bundle_free(&own);
     return overflowed;
 }
 
 void trial_cause(const Occurrence *occurrence, const Bundle *bundle, Cause *cause) {
     Outcome outcome = *occurrence->outcome;
     Stack traced = {0};
-    if (bundle && trial_needs_trace(&outcome))
+    if (trial_needs_trace(&outcome))
         outcome.stack_overflow |= trace_occurrence(occurrence, bundle, &traced);
     cause_find(&outcome, &traced, cause);
 }
@@ -54,25 +59,27 @@ static json_t *limit_json(const Occurrence *occurrence) {
     return NULL;
 }
 
-json_t *trial_failure(const Occurrence *occurrence, const Bundle *bundle, Cause *cause) {
-    if (!cause->stack.count && !trial_needs_trace(occurrence->outcome)) {
-        trace_occurrence(occurrence, bundle, &cause->stack);
-        cause_illustrate(cause);
-    }
+json_t *trial_failure(const Occurrence *occurrence, const Cause *cause) {
     json_t *failure = cause_json(cause, occurrence->outcome);
     json_object_set_new(failure, "limit", limit_json(occurrence));
     return failure;
+}
+
+void trial_illustrate(const Occurrence *occurrence, Trial *trial) {
+    if (trial->cause.stack.count || trial_needs_trace(&trial->outcome))
+        return;
+    Occurrence seen = *occurrence;
+    seen.outcome = &trial->outcome;
+    trace_occurrence(&seen, NULL, &trial->cause.stack);
+    cause_illustrate(&trial->cause);
 }
 
 json_t *trial_describe(const Occurrence *occurrence, Trial *trial) {
     Occurrence seen = *occurrence;
     seen.outcome = &trial->outcome;
     seen.limits = link_roomy_limits(seen.limits);
-    Bundle bundle = {0};
-    if (!trial->cause.stack.count)
-        trial_bundle(occurrence, &bundle);
-    json_t *failure = trial_failure(&seen, &bundle, &trial->cause);
-    bundle_free(&bundle);
+    trial_illustrate(occurrence, trial);
+    json_t *failure = trial_failure(&seen, &trial->cause);
     json_auto_t *failures = json_pack("[O]", failure);
     cause_add_lines(failures);
     return failure;
@@ -91,11 +98,11 @@ static bool run_on(const Occurrence *occurrence, const char *mutant, bool by_cop
     trial_free(trial);
     if (ran) {
         outcome_copy(&result.outcome, &trial->outcome);
-        trial->delivered = !mutant || by_copy || result.consumed;
+        trial->delivered = !mutant || result.consumed;
         trial->linker = xstrdup(result.linker ? result.linker : occurrence->link->argv.items[0]);
         trial->seconds = result.seconds;
     }
-    const bool unreached = ran && !trial->delivered && !result.reached;
+    const bool unreached = ran && !by_copy && !trial->delivered && !result.reached;
     link_result_free(&result);
     return unreached ? run_on(occurrence, mutant, true, trial) : ran;
 }
@@ -123,11 +130,7 @@ bool trial_run(const Occurrence *occurrence, Trial *trial) {
         return true;
     Occurrence seen = *occurrence;
     seen.outcome = &trial->outcome;
-    Bundle bundle = {0};
-    if (trial_needs_trace(seen.outcome))
-        trial_bundle(occurrence, &bundle);
-    trial_cause(&seen, &bundle, &trial->cause);
-    bundle_free(&bundle);
+    trial_cause(&seen, NULL, &trial->cause);
     return true;
 }
 

@@ -23,7 +23,10 @@ typedef struct {
 // either way.
 bool trial_run(const Occurrence *occurrence, Trial *trial);
 
-// The trial's cause_json, with its limit and its source lines.
+// Gives a panic that has no frames, such as an internal error, those of a run under ptrace.
+void trial_illustrate(const Occurrence *occurrence, Trial *trial);
+
+// The cause_json of a trial that panicked, with its limit, its frames and their source lines.
 json_t *trial_describe(const Occurrence *occurrence, Trial *trial);
 
 // Frees what a trial holds. A zeroed one is fine.
@@ -35,9 +38,9 @@ void trial_bundle(const Occurrence *occurrence, Bundle *bundle);
 // Whether an outcome alone does not say where its cause lies, so that ptrace has to look.
 bool trial_needs_trace(const Outcome *outcome);
 
-// Finds the cause of an occurrence. With a bundle it may run the link again, under ptrace.
+// Finds the cause of an occurrence, if need be by running the link again under ptrace. `bundle` is
+// the link's, or NULL to have it worked out.
 void trial_cause(const Occurrence *occurrence, const Bundle *bundle, Cause *cause);
 
-// The cause_json of an occurrence, with the limit that it broke. A cause without frames, such as an
-// internal error, gets them from a run under ptrace.
-json_t *trial_failure(const Occurrence *occurrence, const Bundle *bundle, Cause *cause);
+// The cause_json of an occurrence, with the limit that it broke.
+json_t *trial_failure(const Occurrence *occurrence, const Cause *cause);

@@ -1,5 +1,6 @@
 #include "findings/unwind.h"
 
+#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <inttypes.h>
@@ -9,11 +10,10 @@
 
 #include "base/memory.h"
 
-void unwind_thread(pid_t thread, Unwound *unwound) {
+static void walk_with_libunwind(pid_t thread, Unwound *unwound) {
     unw_addr_space_t space = unw_create_addr_space(&_UPT_accessors, 0);
     void *target = _UPT_create(thread);
     unw_cursor_t cursor;
-    unwound->count = 0;
     for (bool more = unw_init_remote(&cursor, space, target) == 0;
          more && unwound->count<UNWIND_FRAMES; more = unw_step(&cursor)> 0) {
         unw_word_t ip = 0, sp = 0;
@@ -26,20 +26,58 @@ void unwind_thread(pid_t thread, Unwound *unwound) {
     unw_destroy_addr_space(space);
 }
 
-// The address that the file itself gives to the byte at `offset`.
-static uint64_t address_in_file(const char *path, uint64_t offset) {
+static int add_frame(Dwfl_Frame *frame, void *context) {
+    Unwound *unwound = context;
+    Dwarf_Addr ip;
+    Dwarf_Word sp = 0;
+    if (!dwfl_frame_pc(frame, &ip, NULL))
+        return DWARF_CB_ABORT;
+    dwfl_frame_reg(frame, UNW_REG_SP, &sp); // libunwind numbers it as DWARF does
+    unwound->ip[unwound->count] = ip;
+    unwound->sp[unwound->count++] = sp;
+    return unwound->count < UNWIND_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+static void walk_with_libdw(pid_t thread, Unwound *unwound) {
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                             .find_debuginfo = dwfl_build_id_find_debuginfo};
+    Dwfl *session = dwfl_begin(&callbacks);
+    if (dwfl_linux_proc_report(session, thread) == 0 && dwfl_report_end(session, NULL, NULL) == 0 &&
+        dwfl_linux_proc_attach(session, thread, true) == 0)
+        dwfl_getthread_frames(session, thread, add_frame, unwound);
+    dwfl_end(session);
+}
+
+// Finds the first segment of that type that holds the byte at `offset`; any, for UINT64_MAX.
+static bool find_segment(const char *path, uint32_t type, uint64_t offset, GElf_Phdr *header) {
     elf_version(EV_CURRENT);
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    uint64_t address = offset;
-    GElf_Phdr header;
-    for (int i = 0; gelf_getphdr(elf, i, &header); i++)
-        if (header.p_type == PT_LOAD && offset - header.p_offset < header.p_filesz)
-            address = offset - header.p_offset + header.p_vaddr;
+    bool found = false;
+    for (int i = 0; !found && gelf_getphdr(elf, i, header); i++)
+        found = header->p_type == type &&
+                (offset == UINT64_MAX || offset - header->p_offset < header->p_filesz);
     elf_end(elf);
     if (fd >= 0)
         close(fd);
-    return address;
+    return found;
+}
+
+// libunwind finds unwind information only through .eh_frame_hdr, which `gcc -static` leaves out.
+void unwind_thread(pid_t thread, Unwound *unwound) {
+    AUTO_FREE char *program = xasprintf("/proc/%d/exe", thread);
+    unwound->count = 0;
+    if (find_segment(program, PT_GNU_EH_FRAME, UINT64_MAX, &(GElf_Phdr){0}))
+        walk_with_libunwind(thread, unwound);
+    else
+        walk_with_libdw(thread, unwound);
+}
+
+// The address that the file itself gives to the byte at `offset`.
+static uint64_t address_in_file(const char *path, uint64_t offset) {
+    GElf_Phdr header;
+    return find_segment(path, PT_LOAD, offset, &header) ? offset - header.p_offset + header.p_vaddr
+                                                        : offset;
 }
 
 static void locate(const char *maps, uint64_t ip, Place *place) {

@@ -1,4 +1,4 @@
-// The stack of a thread that ptrace has stopped, through libunwind-ptrace.
+// The stack of a thread that ptrace has stopped.
 #pragma once
 
 #include <stdbool.h>

@@ -28,7 +28,7 @@ bool workspace_make(const Bundle *bundle, const Mutation *mutation, Workspace *w
     free(link_command(&link, outputs, false, &workspace->argv));
     link_free(&link);
     strings_add(&workspace->env, "LC_ALL=C");
-    strings_add(&workspace->env, "ASAN_OPTIONS=detect_leaks=0");
+    strings_add(&workspace->env, "ASAN_OPTIONS=detect_leaks=0:symbolize=0");
     strings_addf(&workspace->env, "TMPDIR=%s", outputs);
     return dir_make(outputs) && bundle_copy(bundle, inputs, NULL) &&
            (!mutation || mutate_copy(bundle, mutation, workspace));

@@ -152,11 +152,13 @@ json_t *folder_read_record(const char *dir) {
     if (!record)
         return NULL;
     const long long format = report_integer(record, "format");
+    const char *id = report_string(record, "id");
     if (format > FOLDER_FORMAT)
         error_record("%s has format %lld, and this lvdrive reads up to %d; use a newer release",
                      path, format, FOLDER_FORMAT);
-    else if (format < 1 || !*report_string(record, "id") || !*report_string(record, "kind"))
-        error_record("%s lacks `format`, `id` or `kind`; restore the file", path);
+    else if (format < 1 || !*id || id[strspn(id, "0123456789abcdef")] ||
+             !*report_string(record, "kind"))
+        error_record("%s has a damaged `format`, `id` or `kind`; restore the file", path);
     else
         return json_incref(record);
     return NULL;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -133,4 +134,35 @@ bool store_replacing(const char *dir, const Occurrence *occurrence, const Bundle
         stored = error_set("cannot store the finding as %s: %m", dir);
     draft_close(&draft);
     return stored;
+}
+
+// A finding holds only folders and regular files, so a link is refused rather than followed.
+static bool copy_tree(const char *from, const char *to) {
+    struct stat status;
+    if (lstat(from, &status) != 0 || !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode)))
+        return error_set("cannot copy %s: not a file or a folder", from);
+    if (S_ISREG(status.st_mode))
+        return file_copy(from, to);
+    Strings names = {0};
+    bool copied = dir_make(to) && dir_list(from, &names);
+    for (size_t i = 0; copied && i < names.count; i++) {
+        AUTO_FREE char *source = path_join(from, names.items[i]);
+        AUTO_FREE char *target = path_join(to, names.items[i]);
+        copied = copy_tree(source, target);
+    }
+    strings_free(&names);
+    return copied;
+}
+
+char *store_adopt(const char *out, const char *dir) {
+    AUTO_FREE char *parent = path_absolute(out);
+    AUTO_FREE char *findings = path_join(parent, "findings");
+    Folder folder;
+    Draft draft = {.lock = -1};
+    const bool copied =
+        folder_open(dir, &folder) && draft_open(parent, &draft) && copy_tree(folder.dir, draft.dir);
+    char *adopted = copied ? draft_publish(&draft, findings, folder.record) : NULL;
+    draft_close(&draft);
+    folder_close(&folder);
+    return adopted;
 }

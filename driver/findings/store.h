@@ -17,5 +17,9 @@ char *store_finding(const char *out, const Occurrence *occurrence, const Bundle 
 bool store_replacing(const char *dir, const Occurrence *occurrence, const Bundle *bundle,
                      const json_t *record);
 
+// Copies the finding in `dir` under `out`/findings by the rules of store_finding, and returns its
+// absolute folder there, for the caller to free, or NULL.
+char *store_adopt(const char *out, const char *dir);
+
 // Removes what killed runs left half-written in `out`.
 void store_sweep(const char *out);

@@ -38,6 +38,7 @@ typedef struct {
     char text[RECORD_SIZE];
     char program[PATH_MAX];
     ucontext_t handler, walker; // the walk runs on `stack`: the program's own may be tiny
+    volatile bool switched;
     _Alignas(16) char stack[UNWIND_STACK_SIZE];
 } Workspace;
 
@@ -122,9 +123,14 @@ static void add_backtrace(ucontext_t *context) {
     workspace->walker.uc_stack = (stack_t){.ss_sp = workspace->stack, .ss_size = UNWIND_STACK_SIZE};
     workspace->walker.uc_link = &workspace->handler;
     makecontext(&workspace->walker, walk, 0);
-    const bool was_busy = shim_busy;
+    const volatile bool was_busy = shim_busy;
     walking = shim_busy = true;
-    swapcontext(&workspace->handler, &workspace->walker);
+    getcontext(&workspace->handler); // not swapcontext, at which ASan prints a warning
+    if (!workspace->switched) {
+        workspace->switched = true;
+        setcontext(&workspace->walker);
+    }
+    workspace->switched = false;
     walking = false;
     shim_busy = was_busy;
 }

@@ -7,6 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "shim/rewind.h"
 #include "shim/shim.h"
 
 ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room);
@@ -32,6 +33,12 @@ static int mapping(const void *address, int protection, int flags, int fd) {
         vary_before_mapping();
     errno = saved;
     return flags & MAP_ANONYMOUS ? fd : reading(fd);
+}
+
+static void *mapped(void *start, size_t size) {
+    if (start != MAP_FAILED)
+        rewind_note_mapping(start, size);
+    return start;
 }
 
 HOOK ssize_t read(int fd, void *buffer, size_t size) {
@@ -72,10 +79,10 @@ HOOK ssize_t preadv64(int fd, const struct iovec *parts, int count, off64_t offs
 
 HOOK void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
     fd = mapping(address, protection, flags, fd);
-    return REAL(mmap)(address, size, protection, flags, fd, offset);
+    return mapped(REAL(mmap)(address, size, protection, flags, fd, offset), size);
 }
 
 HOOK void *mmap64(void *address, size_t size, int protection, int flags, int fd, off64_t offset) {
     fd = mapping(address, protection, flags, fd);
-    return REAL(mmap64)(address, size, protection, flags, fd, offset);
+    return mapped(REAL(mmap64)(address, size, protection, flags, fd, offset), size);
 }

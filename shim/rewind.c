@@ -45,7 +45,9 @@ typedef struct {
 
 struct Rewind {
     size_t size; // of the whole area
-    int maps, pagemap;
+    int maps, pagemap, statm;
+    char totals[64]; // the sizes in statm that the saved layout has
+    bool displaced;  // a call mapped something where the saved layout has a region
     uintptr_t heap_end;
     bool learned; // which zero pages a call uses
     Regions before, now;
@@ -57,6 +59,16 @@ struct Rewind {
     _Alignas(PAGE) char saved[MAX_SAVED];
 };
 
+static Rewind *active;
+
+// At a high number, so that the program's own descriptors are numbered as without it.
+static int open_aside(const char *path) {
+    const int fd = guest_open(path, O_RDONLY, 0);
+    const int aside = fcntl(fd, F_DUPFD_CLOEXEC, PROTOCOL_PRIVATE_FD + 1);
+    guest_close(fd);
+    return aside;
+}
+
 Rewind *rewind_open(size_t size, void **room) {
     size = sizeof(Rewind) + (size + PAGE - 1) / PAGE * PAGE;
     Rewind *rewind = (Rewind *)syscall(SYS_mmap, far_away, size, PROT_READ | PROT_WRITE,
@@ -64,13 +76,10 @@ Rewind *rewind_open(size_t size, void **room) {
     if (rewind == MAP_FAILED)
         return NULL;
     rewind->size = size;
-    // At high numbers, so that the program's own descriptors are numbered as without them.
-    int *const kept[] = {&rewind->maps, &rewind->pagemap};
-    for (size_t i = 0; i < 2; i++) {
-        const int fd = guest_open(i ? "/proc/self/pagemap" : "/proc/self/maps", O_RDONLY, 0);
-        *kept[i] = fcntl(fd, F_DUPFD_CLOEXEC, PROTOCOL_PRIVATE_FD + 1);
-        guest_close(fd);
-    }
+    rewind->maps = open_aside("/proc/self/maps");
+    rewind->pagemap = open_aside("/proc/self/pagemap");
+    rewind->statm = open_aside("/proc/self/statm");
+    active = rewind;
     *room = rewind + 1;
     return rewind;
 }
@@ -78,11 +87,31 @@ Rewind *rewind_open(size_t size, void **room) {
 void rewind_close(Rewind *rewind) {
     guest_close(rewind->maps);
     guest_close(rewind->pagemap);
+    guest_close(rewind->statm);
+    active = NULL;
     munmap(rewind, rewind->size);
 }
 
 uint64_t rewind_overhead(const Rewind *rewind) {
     return rewind->saved_size;
+}
+
+void rewind_note_mapping(const void *start, size_t size) {
+    for (size_t i = 0; active && i < active->before.count; i++)
+        if ((uintptr_t)start < active->before.items[i].end &&
+            (uintptr_t)start + size > active->before.items[i].start)
+            active->displaced = true;
+}
+
+// How many pages are mapped, and how many of them are writable: statm's first and sixth numbers.
+static void read_totals(const Rewind *rewind, char totals[64]) {
+    char text[128] = "";
+    syscall(SYS_pread64, rewind->statm, text, sizeof text - 1, 0);
+    size_t size = 0, field = 0;
+    for (const char *c = text; *c && size < 63; field += *c++ == ' ')
+        if (field == 0 || field == 5)
+            totals[size++] = *c;
+    totals[size] = '\0';
 }
 
 static bool add_span(Spans *spans, char *start, size_t size, SpanKind kind) {
@@ -148,6 +177,7 @@ static bool plan_region(Rewind *rewind, size_t index) {
 
 bool rewind_save(Rewind *rewind) {
     rewind->heap_end = syscall(SYS_brk, 0);
+    read_totals(rewind, rewind->totals);
     if (getpagesize() != PAGE || !regions_read(rewind->maps, &rewind->before))
         return false;
     for (size_t i = 0; i < rewind->before.count; i++)
@@ -212,6 +242,12 @@ static bool restore_layout(Rewind *rewind) {
     for (size_t i = 0; i < before->count; gap = before->items[i++].end)
         if (gap < before->items[i].start)
             syscall(SYS_munmap, gap, before->items[i].start - gap);
+    // Reading the layout costs a tenth of a small link, and the totals tell whether it is needed.
+    char totals[sizeof rewind->totals];
+    read_totals(rewind, totals);
+    if (!rewind->displaced && totals[0] && strcmp(totals, rewind->totals) == 0)
+        return true;
+    rewind->displaced = false;
     if (!regions_read(rewind->maps, &rewind->now))
         return false;
     size_t hint = 0;

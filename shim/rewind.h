@@ -20,6 +20,9 @@ bool rewind_save(Rewind *rewind);
 // Restores the memory and the layout. False if that can no longer be done.
 bool rewind_restore(Rewind *rewind);
 
+// Notes a mapping that a call has made, in case it took the place of a saved one.
+void rewind_note_mapping(const void *start, size_t size);
+
 // The resident bytes that the saved copy adds to the process.
 uint64_t rewind_overhead(const Rewind *rewind);
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 
+static const char *usual_base = "/tmp";
 static char *root;
 static int lifeline = -1; // the janitor starts work when every copy of this is closed
 static pid_t janitor;
@@ -32,9 +34,16 @@ static _Noreturn void clean_up_after(int fd) {
     _exit(0);
 }
 
+void scratch_prefer_memory(void) {
+    struct statvfs room;
+    if (statvfs("/dev/shm", &room) == 0 && room.f_bavail * room.f_frsize >= 4ULL << 30 &&
+        access("/dev/shm", W_OK) == 0)
+        usual_base = "/dev/shm";
+}
+
 static bool make_root(void) {
     const char *base = getenv("TMPDIR");
-    AUTO_FREE char *parent = path_absolute(base && *base ? base : "/tmp");
+    AUTO_FREE char *parent = path_absolute(base && *base ? base : usual_base);
     AUTO_FREE char *pattern = path_join(parent, "lvdrive-XXXXXX");
     int ends[2];
     if (!mkdtemp(pattern) || pipe2(ends, O_CLOEXEC) != 0)

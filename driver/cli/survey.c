@@ -1,6 +1,7 @@
 #include "survey/survey.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "cli/cli.h"
 
@@ -107,6 +108,7 @@ static json_t *run(Cli *cli) {
     survey.limits = cli->limits;
     survey.out = cli->out;
     survey.quiet = cli->quiet;
+    scratch_prefer_memory();
     Links links;
     json_t *report = cli_subject_links(cli, &links) ? survey_run(&links, &survey) : NULL;
     links_free(&links);

@@ -83,6 +83,7 @@ static const char *rust_panic(const char *line) {
 static bool says_allocation_failed(const char *line) {
     return (text_starts(line, "memory allocation of ") && text_ends(line, " bytes failed")) ||
            text_starts(line, "terminate called after throwing an instance of 'std::bad_alloc'") ||
+           text_starts(line, "mimalloc: error: out of memory") ||
            text_starts(line, "LLVM ERROR: out of memory") ||
            text_starts(line, "fatal error: runtime: out of memory") ||
            text_starts(line, "fatal error: out of memory allocating heap");

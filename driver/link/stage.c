@@ -77,7 +77,10 @@ bool stage_open(Stage *stage, size_t watch_count, bool shim) {
         strings_add(&stage->env, fixed_environment[i]);
     strings_addf(&stage->env, "TMPDIR=%s", stage->temp);
     // Linkers leave their memory to the kernel by design, so leaks are not findings unless asked.
-    prepend(&stage->env, "ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
+    prepend(&stage->env, "ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0:symbolize=0");
+    // A sanitizer's own symbolizer takes seconds, and the driver resolves the frames anyway.
+    prepend(&stage->env, "MSAN_OPTIONS", "symbolize=0");
+    prepend(&stage->env, "TSAN_OPTIONS", "symbolize=0");
     return dir_make(stage->outputs) && dir_make(stage->temp) && share_control(stage, watch_count) &&
            (!shim || add_shim(stage));
 }

@@ -145,7 +145,9 @@ bool watch_call(const Watch *watch, ProcessResult *result) {
         {watch->child->out, POLLIN, 0}, {watch->child->err, POLLIN, 0}, {watch->done, POLLIN, 0}};
     const double start = process_clock();
     double checked = 0, ended = 0;
-    bool interrupted = false;
+    bool interrupted = interrupt_pending() && !watch->foreground;
+    // Most calls end within a tick, and their pipes can hold what they print until then.
+    poll(&waits[2], 1, TICK_MS);
     while (!waits[2].revents && !interrupted) {
         poll(waits, COUNT_OF(waits), TICK_MS);
         for (size_t i = 0; i < COUNT_OF(streams); i++)
@@ -162,6 +164,7 @@ bool watch_call(const Watch *watch, ProcessResult *result) {
         if (result->limit)
             end_call(watch);
     }
+    result->seconds = process_clock() - start;
     for (size_t i = 0; i < COUNT_OF(streams); i++) {
         while (waits[2].revents && take(&waits[i], &streams[i]))
             continue;

@@ -215,9 +215,7 @@ static json_t *empty_report(Survey *survey) {
     if (!survey->failures)
         return NULL;
     json_t *report = make_report(survey, true);
-    if (survey->options->iterations == 0)
-        report_set_verdict(report, VERDICT_PASS);
-    else
+    if (survey->options->iterations)
         report_notice(report, "The corpus is empty: none of its subfolders has a file `args`.");
     return report;
 }

@@ -63,8 +63,11 @@ void tally_conclude(const Tally *tally, json_t *findings, json_t *report) {
     json_object_set_new(report, "seconds", json_real(tally->seconds));
     json_object_set_new(report, "findings", findings);
     add_sentences(tally, report);
+    const json_t *planned = json_object_get(report, "planned");
+    const bool none_asked = json_is_integer(planned) && json_integer_value(planned) == 0;
     const bool whole = tally->rejected && json_is_true(json_object_get(report, "finished"));
-    report_set_verdict(report, has_new_finding(findings) ? VERDICT_FAIL
-                               : whole                   ? VERDICT_PASS
-                                                         : VERDICT_INCOMPLETE);
+    if (has_new_finding(findings))
+        report_set_verdict(report, VERDICT_FAIL);
+    else
+        report_set_verdict(report, whole || none_asked ? VERDICT_PASS : VERDICT_INCOMPLETE);
 }

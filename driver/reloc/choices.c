@@ -89,19 +89,16 @@ static bool offer_merged(struct picker *picker, const struct target *target) {
         piece_selected(section, target->type, target->value, picker->site->A);
     if (!piece || piece->state != PIECE_KEPT)
         return false;
-    uint64_t within = target->value - piece->offset, position;
+    uint64_t within = target->value - piece->offset;
     if (offer_position(picker, target, piece->position + within))
         return true;
     // Only the references of the piece's own object had a say in which copy it is.
     if (!picker->any_copy && section->object == picker->from->object)
         return false;
-    size_t copy = picker->skip;
-    if (!merged_copy(section, piece, copy, &position)) {
-        picker->skip = UINT32_MAX;
-        return false;
-    }
-    picker->skip = 0;
-    return offer_position(picker, target, position + within);
+    const struct content *content = section->extras->content[piece - section->pieces];
+    size_t copy = picker->skip < content->count ? picker->skip : content->count;
+    picker->skip -= copy;
+    return copy < content->count && offer_position(picker, target, content->copies[copy] + within);
 }
 
 // Offers S such that S + A moves with the input byte that it names, `bias` bytes further on.

@@ -1,9 +1,7 @@
 // Merged strings and constants. The linker may put each piece anywhere, once, or as the tail of a
-// longer string, so every copy of its content in the image is a candidate. Where there are several,
-// the references to the piece must all agree on one.
-#include "reloc/judge.h"
-
-#include <inttypes.h>
+// longer string, so every copy of its content in the image is a candidate. merged_vote.c picks
+// among them.
+#include "reloc/model.h"
 
 #include "base/text.h"
 
@@ -11,14 +9,6 @@ enum {
     COPIES_MOST = 1 << 20,
     FILTER_BITS_A_CONTENT = 16,
     CONTENTS_A_BLOCK = 1024
-};
-
-// What one or more pieces hold.
-struct content {
-    uint64_t *copies;  // its positions in the image
-    size_t count;      // how many
-    uint64_t likely;   // the copy to try first
-    UT_hash_handle hh; // by the bytes
 };
 
 // The contents of one shape that are looked for in one place.
@@ -62,7 +52,9 @@ static void section_split(struct reloc_check *check, size_t index, void *context
         while (view->flags & SHF_STRINGS && end < view->size &&
                !entry_is_zero(view->bytes + end - entry, entry))
             end += entry;
-        uint32_t hash = hash_finish(hash_prepend(0, view->bytes + start, end - start));
+        uint32_t hash = view->flags & SHF_STRINGS
+                            ? hash_finish(hash_prepend(0, view->bytes + start, end - start))
+                            : bytes_hash(view->bytes + start, entry);
         section_add_piece(section, (struct piece){start, end - start, hash, PIECE_MISSING});
     }
 }
@@ -149,9 +141,11 @@ static void strings_search(const struct search *search, const uint8_t *bytes, ui
 static void constants_search(const struct search *search, const uint8_t *bytes, uint64_t start,
                              uint64_t size) {
     uint64_t entry = search->pool->entry_size, step = search->pool->step;
-    for (uint64_t at = align_up(start, step) - start; span_fits(at, entry, size); at += step)
-        copy_note(search, bytes + at, entry, hash_finish(hash_prepend(0, bytes + at, entry)),
-                  start + at, (start + at) % entry == 0);
+    // Counting down past the start wraps round, which ends the loop.
+    for (uint64_t at = ((start + size - entry) & -step) - start; span_fits(at, entry, size);
+         at -= step)
+        copy_note(search, bytes + at, entry, bytes_hash(bytes + at, entry), start + at,
+                  !((start + at) & (entry - 1)));
 }
 
 // The free parts of the image, and which output sections the loaded pools may be in.
@@ -171,8 +165,9 @@ static void pool_search(struct reloc_check *check, size_t index, void *context) 
     search.filter = xcalloc(search.mask / 8 + 1, 1);
     for (const struct content *content = search.pool->contents; content; content = content->hh.next)
         search.filter[(content->hh.hashv & search.mask) / 8] |= 1 << content->hh.hashv % 8;
-    for (const struct extent *space = ground->spaces; space < ground->spaces + ground->count;
-         space++) {
+    // Everything is searched from the end, as strings must be.
+    for (size_t i = ground->count; i-- > 0;) {
+        const struct extent *space = &ground->spaces[i];
         if (search.pool->output ? space->output != search.pool->output
                                 : !ground->searched[space->output - check->image.outputs])
             continue;
@@ -183,6 +178,12 @@ static void pool_search(struct reloc_check *check, size_t index, void *context) 
             (search.pool->strings ? strings_search : constants_search)(&search, bytes, space->start,
                                                                        size);
     }
+    for (struct content *content = search.pool->contents; content; content = content->hh.next)
+        for (size_t i = 0; i < content->count / 2; i++) {
+            uint64_t copy = content->copies[i];
+            content->copies[i] = content->copies[content->count - 1 - i];
+            content->copies[content->count - 1 - i] = copy;
+        }
     free(search.filter);
 }
 
@@ -267,138 +268,10 @@ void merged_find(struct reloc_check *check) {
     parallel_for(check, check->section_count, section_locate, NULL);
 }
 
-bool merged_copy(const struct section *section, const struct piece *piece, size_t copy,
-                 uint64_t *position) {
-    const struct content *content = section->extras->content[piece - section->pieces];
-    if (copy >= content->count || content->count == 1)
-        return false;
-    *position = content->copies[copy];
-    return true;
-}
-
 void merged_free(struct reloc_check *check) {
     for (struct pool *pool = check->pools; pool; pool = pool->next) {
         for (struct content *content = pool->contents; content; content = content->hh.next)
             free(content->copies);
         HASH_CLEAR(hh, pool->contents);
     }
-}
-
-// A relocation that selects a piece.
-struct reference {
-    struct section *section; // the one that it is in
-    uint32_t index;          // its place there
-    struct section *target;  // the merged section
-};
-
-// The references to one piece.
-struct ballot {
-    const struct reference *references; // all those of the object
-    const struct index_entry *votes;    // the positions are indexes into `references`
-    size_t count;                       // how many votes
-};
-
-// Counts the references that are wrong for the piece's present position, up to `limit`.
-static size_t ballot_count(struct reloc_check *check, const struct ballot *ballot, size_t limit) {
-    struct judge judge = {.check = check, .quiet = true};
-    struct site lead = {.section = NULL}, site;
-    size_t wrong = 0;
-    for (size_t i = 0; i < ballot->count && wrong < limit; i++) {
-        const struct reference *reference = &ballot->references[ballot->votes[i].position];
-        bool absorbed = false;
-        for (size_t j = 0; lead.section == &reference->section->view && j < lead.absorbed_count;
-             j++)
-            absorbed |= lead.absorbed[j] == reference->index;
-        if (absorbed)
-            continue;
-        wrong +=
-            site_judge(&judge, reference->section, reference->index, &site) == OUTCOME_MISMATCH;
-        if (site.absorbed_count)
-            lead = site;
-    }
-    return wrong;
-}
-
-// Returns the alignment that a piece has in its input section.
-static uint64_t piece_alignment(const struct section *section, const struct piece *piece) {
-    uint64_t mixed = piece->offset | section->view.align;
-    return section_is_allocated(section) ? mixed & -mixed : 1;
-}
-
-// Moves a piece to the copy that most of its references agree on, an aligned one if that will do.
-static void piece_settle(struct reloc_check *check, struct piece *piece,
-                         const struct ballot *ballot) {
-    struct section *section = ballot->references[ballot->votes->position].target;
-    struct content *content = section->extras->content[piece - section->pieces];
-    uint64_t align = piece_alignment(section, piece);
-    uint64_t best = piece->position = __atomic_load_n(&content->likely, __ATOMIC_RELAXED);
-    size_t least = content->count > 1 ? ballot_count(check, ballot, SIZE_MAX) : 0;
-    for (size_t i = content->count; content->count > 1 && (least || best % align) && i-- > 0;) {
-        piece->position = content->copies[i];
-        size_t to_beat = least + (best % align && piece->position % align == 0);
-        size_t wrong = ballot_count(check, ballot, to_beat);
-        if (wrong < to_beat) {
-            least = wrong;
-            best = piece->position;
-        }
-    }
-    piece->position = best;
-    if (least == 0 &&
-        (ballot->count > 1 || check->arch->machine == EM_X86_64 || !section_is_allocated(section)))
-        __atomic_store_n(&content->likely, best, __ATOMIC_RELAXED);
-    if (least == 0 && best % align && !check->link.script)
-        remark_fault(check, section, piece->offset, FAULT_PLACEMENT, "",
-                     "this merged piece needs an alignment of %" PRIu64 ", and is at 0x%" PRIx64,
-                     align, best);
-}
-
-// Returns the piece of the same object that a relocation selects, if its place is in doubt.
-static struct piece *piece_in_doubt(const struct section *section, const struct rel *rel,
-                                    struct section **target) {
-    const struct symbol *symbol = rel->symbol ? &section->object->symbols[rel->symbol] : NULL;
-    *target = symbol ? object_section_of(section->object, symbol) : NULL;
-    if (!*target || (*target)->kind != SECTION_MERGED || !rel_is_counted(section, rel))
-        return NULL;
-    struct piece *piece = piece_selected(*target, symbol->type, symbol->value, rel->addend);
-    if (!piece || piece->state != PIECE_KEPT)
-        return NULL;
-    bool several = (*target)->extras->content[piece - (*target)->pieces]->count > 1;
-    return several || piece->position % piece_alignment(*target, piece) ? piece : NULL;
-}
-
-static void object_settle(struct reloc_check *check, size_t index, void *context) {
-    (void)context;
-    struct object *object = check->objects[index];
-    bool has_merged = false;
-    for (uint32_t i = 1; i < object->section_count; i++)
-        has_merged |= object->sections[i].kind == SECTION_MERGED && object->sections[i].piece_count;
-    struct reference *references = NULL;
-    struct index votes = {0};
-    for (uint32_t i = 1; has_merged && i < object->section_count; i++) {
-        struct section *section = &object->sections[i], *target;
-        for (uint32_t j = 0; section->piece_count && j < section->view.rel_count; j++) {
-            const struct piece *piece = piece_in_doubt(section, &section->view.rels[j], &target);
-            size_t count = votes.count;
-            if (!piece)
-                continue;
-            *ARRAY_PUSH(references, count) = (struct reference){section, j, target};
-            index_add(&votes,
-                      (uint64_t)(target - object->sections) << 32 | (piece - target->pieces),
-                      votes.count);
-        }
-    }
-    index_sort(&votes);
-    for (size_t first = 0, end = 0; references && first < votes.count; first = end) {
-        uint64_t key = votes.entries[first].key;
-        while (end < votes.count && votes.entries[end].key == key)
-            end++;
-        struct ballot ballot = {references, votes.entries + first, end - first};
-        piece_settle(check, &object->sections[key >> 32].pieces[(uint32_t)key], &ballot);
-    }
-    free(votes.entries);
-    free(references);
-}
-
-void merged_settle(struct reloc_check *check) {
-    parallel_for(check, check->object_count, object_settle, NULL);
 }

@@ -87,6 +87,14 @@ struct section {
     struct extras *extras; // NULL for most
 };
 
+// What one or more merged pieces hold.
+struct content {
+    uint64_t *copies;  // its positions in the image, in ascending order
+    size_t count;      // how many
+    uint64_t likely;   // the copy to try first
+    UT_hash_handle hh; // by the bytes
+};
+
 // What few sections need.
 struct extras {
     struct claim *claims;     // input bytes that placement has verified, by offset
@@ -420,15 +428,12 @@ void liveness_settle(struct reloc_check *check);
 // Checks that placed sections are aligned, inside the image and clear of each other.
 void placement_verify(struct reloc_check *check);
 
-// merged.c, frames.c, exidx.c
+// merged.c, merged_vote.c, frames.c, exidx.c
 
 // Splits the merged sections, and finds every copy of each piece in the image.
 void merged_find(struct reloc_check *check);
 // Picks for each piece the copy that its references agree on.
 void merged_settle(struct reloc_check *check);
-// Stores the position of copy number `copy` of a piece; false past the last.
-bool merged_copy(const struct section *section, const struct piece *piece, size_t copy,
-                 uint64_t *position);
 // Frees the pools.
 void merged_free(struct reloc_check *check);
 // Matches each .eh_frame record with the image's, and gives the sections pieces.

@@ -33,20 +33,20 @@ static const Move moves[] = {
     {move_blind,            {16,   0,     4,      10,  20}},
     {move_truncate,         {1,    0,     6,      1,   1}},
     {move_token,            {0,    0,     0,      20,  0}},
-    {move_section_name,     {20,   30,    0,      0,   0}},
+    {move_section_name,     {14,   20,    0,      0,   0}},
     {move_section_disguise, {30,   10,    0,      0,   0}},
     {move_section_hollow,   {16,   12,    0,      0,   0}},
     {move_section_merge,    {6,    6,     0,      0,   0}},
     {move_section_order,    {6,    4,     0,      0,   0}},
     {move_section_compress, {8,    4,     0,      0,   0}},
-    {move_section_wrap,     {3,    0,     0,      0,   0}},
+    {move_section_wrap,     {10,    0,     0,      0,   0}},
     {move_section_count,    {2,    1,     0,      0,   0}},
-    {move_symbol_name,      {8,    24,    0,      0,   0}},
+    {move_symbol_name,      {14,   10,    0,      0,   0}},
     {move_symbol_shape,     {16,   30,    0,      0,   0}},
     {move_relocation_shape, {20,   30,    0,      0,   0}},
-    {move_relocation_stray, {30,   0,     0,      0,   0}},
+    {move_relocation_stray, {50,   0,     0,      0,   0}},
     {move_relocation_target, {8,   2,     0,      0,   0}},
-    {move_machine,          {4,    0,     0,      0,   0}},
+    {move_machine,          {6,     0,     0,      0,   0}},
     {move_diagnostic,       {2,    1,     0,      0,   0}},
 };
 // clang-format on
@@ -54,7 +54,7 @@ static const Move moves[] = {
 // How many harsh and gentle edits a mutation stacks; each row is as likely as another.
 static const struct {
     uint8_t harsh, gentle;
-} stacks[] = {{1, 0}, {1, 0}, {3, 0},  {4, 0},  {6, 0}, {1, 4},  {2, 2},  {2, 5},
+} stacks[] = {{1, 0}, {2, 1}, {3, 0},  {4, 0},  {6, 0}, {1, 4},  {2, 2},  {2, 5},
               {3, 3}, {3, 8}, {1, 10}, {2, 14}, {0, 6}, {0, 12}, {0, 24}, {5, 10}};
 
 // The mutation being drawn.
@@ -62,6 +62,7 @@ typedef struct {
     Generator generator;
     Mutation *mutation;
     Draft draft;
+    uint64_t muted; // bits for the moves that this mutation mostly does without
 } Stack;
 
 // The finalizer of splitmix64: neighbouring numbers give unrelated states.
@@ -76,13 +77,17 @@ static uint64_t stack_draw(Stack *stack, const char *what, uint64_t bound) {
                              (BasicDraw){what, generator_draw(&stack->generator), bound});
 }
 
-static const Move *move_pick(Draft *draft, Use use) {
+static uint64_t move_weight(const Stack *stack, const Move *move, Use use) {
+    return move->weight[use] << (stack->muted >> (move - moves) & 1 ? 0 : 5);
+}
+
+static const Move *move_pick(Stack *stack, Use use) {
     uint64_t total = 0;
     for (size_t i = 0; i < COUNT_OF(moves); i++)
-        total += moves[i].weight[use];
+        total += move_weight(stack, &moves[i], use);
     const Move *move = moves;
-    for (uint64_t left = draft_below(draft, total); left >= move->weight[use]; move++)
-        left -= move->weight[use];
+    for (uint64_t left = draft_below(&stack->draft, total); left >= move_weight(stack, move, use); move++)
+        left -= move_weight(stack, move, use);
     return move;
 }
 
@@ -101,7 +106,7 @@ static void stack_push(Stack *stack, Use use, bool (*only)(Draft *draft)) {
     draft->gentle = use == USE_GENTLE;
     for (unsigned i = 0; i < MOVE_TRIES; i++) {
         const Draft before = *draft;
-        const bool made = only ? only(draft) : move_pick(draft, use)->make(draft);
+        const bool made = only ? only(draft) : move_pick(stack, use)->make(draft);
         if (made && edit_changes(&draft->edit, &draft->anatomy->file)) {
             if (draft->describe && !draft->edit.name)
                 edit_name_by_place(&draft->edit, draft->anatomy, draft->label);
@@ -133,6 +138,9 @@ static void stack_object(Stack *stack) {
     draft->generator = generator_start(scramble(stack_draw(stack, "focus", 1ULL << 48)));
     if (draft_chance(draft, 2) && draft_record(draft, RECORD_SECTION, &section))
         draft->focus = record_subject(draft->anatomy, section);
+    stack->muted = generator_draw(&draft->generator) >> 16;
+    stack->muted |= generator_draw(&draft->generator) >> 16 & ~1ULL;
+    draft->muted = generator_draw(&draft->generator) >> 16;
     stack_repeat(stack, USE_GENTLE, stacks[row].gentle);
     stack_repeat(stack, USE_HARSH, stacks[row].harsh);
     if (draft->debug && !stack_is_cut(stack) && stack_draw(stack, "diagnostic", 2))
@@ -142,7 +150,7 @@ static void stack_object(Stack *stack) {
 // The member of an archive to edit as an object, or NULL to edit the archive itself.
 static const Section *member_pick(Stack *stack, const Anatomy *whole) {
     if (whole->format != FORMAT_ARCHIVE || whole->section_count < 2 ||
-        stack_draw(stack, "inside", 4) == 0)
+        stack_draw(stack, "inside", 6) == 0)
         return NULL;
     size_t first = 1;
     while (first + 1 < whole->section_count && whole->sections[first].parsed)
@@ -156,7 +164,7 @@ void menu_elf(Inputs *inputs, const Link *link, uint64_t seed, bool describe, Mu
     static const Use uses[] = {
         [FORMAT_OTHER] = USE_OTHER, [FORMAT_TEXT] = USE_TEXT, [FORMAT_ARCHIVE] = USE_ARCHIVE};
     Stack stack = {
-        generator_start(scramble(scramble(seed + 1) + mutation->iteration)), mutation, {0}};
+        generator_start(scramble(scramble(seed + 1) + mutation->iteration)), .mutation = mutation};
     mutation->input = stack_draw(&stack, "input", link->inputs.count);
     const Anatomy *whole = inputs_anatomy(inputs, link, mutation->input, NULL);
     const Section *member = member_pick(&stack, whole);

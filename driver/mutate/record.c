@@ -51,7 +51,7 @@ static const Field section[] = {
     {ELF(Shdr, sh_type),      ROLE_SECTION_TYPE,  {16, 6}},
     {ELF(Shdr, sh_flags),     ROLE_SECTION_FLAGS, {12, 16}},
     {ELF(Shdr, sh_addr),      ROLE_NUMBER,        {1, 1}},
-    {ELF(Shdr, sh_offset),    ROLE_FILE_OFFSET,   {8, 0}},
+    {ELF(Shdr, sh_offset),    ROLE_FILE_OFFSET,   {14, 0}},
     {ELF(Shdr, sh_size),      ROLE_SECTION_SIZE,  {14, 2}},
     {ELF(Shdr, sh_link),      ROLE_SECTION,       {8, 1}},
     {ELF(Shdr, sh_info),      ROLE_INFO,          {10, 1}},
@@ -60,11 +60,11 @@ static const Field section[] = {
 };
 
 static const Field symbol[] = {
-    {ELF(Sym, st_name),                              ROLE_STRING,         {5, 5}},
+    {ELF(Sym, st_name),                              ROLE_STRING,         {7, 2}},
     {ELF(Sym, st_value),                             ROLE_PLACE,          {6, 3}},
     {ELF(Sym, st_size),                              ROLE_SIZE,           {4, 2}},
     {"st_bind",       {{12, 1, 4, 4}, {4, 1, 4, 4}}, ROLE_BINDING,        {6, 3}},
-    {"st_type",       {{12, 1, 0, 4}, {4, 1, 0, 4}}, ROLE_SYMBOL_TYPE,    {6, 8}},
+    {"st_type",       {{12, 1, 0, 4}, {4, 1, 0, 4}}, ROLE_SYMBOL_TYPE,    {10, 8}},
     {ELF(Sym, st_other),                             ROLE_VISIBILITY,     {2, 4}},
     {ELF(Sym, st_shndx),                             ROLE_SYMBOL_SECTION, {12, 8}},
 };

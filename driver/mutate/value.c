@@ -94,7 +94,9 @@ static uint64_t section_value(Draft *draft, const Slot *slot) {
     const Record record = slot->record;
     if (!draft->gentle && draft_chance(draft, 6))
         return record.table->kind == RECORD_SECTION ? record.index : record.table->section;
-    return record_index(draft, slot, RECORD_SECTION);
+    const uint64_t index = record_index(draft, slot, RECORD_SECTION);
+    const bool table = section_is_structural(anatomy_section(draft->anatomy, index));
+    return draft->gentle && table && slot->role == ROLE_SYMBOL_SECTION ? slot->old : index;
 }
 
 static uint64_t symbol_section_value(Draft *draft, const Slot *slot) {

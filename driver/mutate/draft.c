@@ -16,6 +16,10 @@ bool draft_chance(Draft *draft, uint64_t odds) {
     return draft_below(draft, odds) == 0;
 }
 
+uint64_t weight_muted(uint64_t weight, uint64_t muted, size_t index) {
+    return muted >> index & 1 ? weight : 32 * weight;
+}
+
 static Record stratum_pick(Draft *draft, const Strata *strata) {
     const size_t run = draft_below(draft, strata->start_count);
     const size_t end = run + 1 < strata->start_count ? strata->starts[run + 1] : strata->spot_count;

@@ -14,7 +14,7 @@ typedef struct {
     bool gentle;    // stay close to a valid input, so that the link goes on past this edit
     uint64_t focus; // a section that the edits of this mutation keep coming back to, or 0
     uint64_t end;   // where the next appended bytes go
-    uint64_t muted;   // bits for the kinds of record that this mutation mostly leaves alone
+    uint64_t muted; // bits for the kinds of record that this mutation mostly leaves alone
     bool debug;     // some edit has touched debug information
     Edit edit;
 } Draft;
@@ -27,6 +27,9 @@ uint64_t draft_below(Draft *draft, uint64_t bound);
 
 // True one time in `odds`.
 bool draft_chance(Draft *draft, uint64_t odds);
+
+// The weight of choice number `index`, cut to a small part if its bit is set in `muted`.
+uint64_t weight_muted(uint64_t weight, uint64_t muted, size_t index);
 
 // Picks a record of that kind, giving each sort of record in the input an equal chance, however
 // many there are of it. False if there is none.

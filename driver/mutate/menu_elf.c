@@ -78,7 +78,7 @@ static uint64_t stack_draw(Stack *stack, const char *what, uint64_t bound) {
 }
 
 static uint64_t move_weight(const Stack *stack, const Move *move, Use use) {
-    return move->weight[use] << (stack->muted >> (move - moves) & 1 ? 0 : 5);
+    return weight_muted(move->weight[use], stack->muted, (size_t)(move - moves));
 }
 
 static const Move *move_pick(Stack *stack, Use use) {
@@ -86,7 +86,8 @@ static const Move *move_pick(Stack *stack, Use use) {
     for (size_t i = 0; i < COUNT_OF(moves); i++)
         total += move_weight(stack, &moves[i], use);
     const Move *move = moves;
-    for (uint64_t left = draft_below(&stack->draft, total); left >= move_weight(stack, move, use); move++)
+    for (uint64_t left = draft_below(&stack->draft, total); left >= move_weight(stack, move, use);
+         move++)
         left -= move_weight(stack, move, use);
     return move;
 }
@@ -138,9 +139,10 @@ static void stack_object(Stack *stack) {
     draft->generator = generator_start(scramble(stack_draw(stack, "focus", 1ULL << 48)));
     if (draft_chance(draft, 2) && draft_record(draft, RECORD_SECTION, &section))
         draft->focus = record_subject(draft->anatomy, section);
-    stack->muted = generator_draw(&draft->generator) >> 16;
-    stack->muted |= generator_draw(&draft->generator) >> 16 & ~1ULL;
-    draft->muted = generator_draw(&draft->generator) >> 16;
+    // Three moves in four are muted, but the first, which does the most, only half the time.
+    stack->muted = draft_below(draft, 1ULL << COUNT_OF(moves));
+    stack->muted |= draft_below(draft, 1ULL << COUNT_OF(moves)) & ~1ULL;
+    draft->muted = draft_below(draft, 1ULL << RECORD_KINDS);
     stack_repeat(stack, USE_GENTLE, stacks[row].gentle);
     stack_repeat(stack, USE_HARSH, stacks[row].harsh);
     if (draft->debug && !stack_is_cut(stack) && stack_draw(stack, "diagnostic", 2))
@@ -163,8 +165,8 @@ static const Section *member_pick(Stack *stack, const Anatomy *whole) {
 void menu_elf(Inputs *inputs, const Link *link, uint64_t seed, bool describe, Mutation *mutation) {
     static const Use uses[] = {
         [FORMAT_OTHER] = USE_OTHER, [FORMAT_TEXT] = USE_TEXT, [FORMAT_ARCHIVE] = USE_ARCHIVE};
-    Stack stack = {
-        generator_start(scramble(scramble(seed + 1) + mutation->iteration)), .mutation = mutation};
+    Stack stack = {generator_start(scramble(scramble(seed + 1) + mutation->iteration)),
+                   .mutation = mutation};
     mutation->input = stack_draw(&stack, "input", link->inputs.count);
     const Anatomy *whole = inputs_anatomy(inputs, link, mutation->input, NULL);
     const Section *member = member_pick(&stack, whole);

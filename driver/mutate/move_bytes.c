@@ -46,7 +46,7 @@ static bool bytes_damage(Draft *draft, uint64_t start, uint64_t size, uint64_t a
     return true;
 }
 
-// Strings matter little to a linker unless they lack their end.
+// An ELF file's strings matter little unless they lack their end; an archive's names are parsed.
 static bool section_is_parsed(const Section *section) {
     return section->parsed && (!section->strings || section->header.sh_type == SHT_NULL);
 }

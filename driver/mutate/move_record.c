@@ -12,7 +12,10 @@ static bool record_pick(Draft *draft, Record *record) {
     uint64_t weights[RECORD_KINDS], total = 0;
     for (size_t kind = 0; kind < RECORD_KINDS; kind++) {
         const bool present = draft->anatomy->strata[kind].spot_count > 0;
-        total += weights[kind] = present ? record_types[kind].weight[draft->gentle] << (draft->muted >> kind & 1 ? 0 : 5) : 0;
+        weights[kind] =
+            present ? weight_muted(record_types[kind].weight[draft->gentle], draft->muted, kind)
+                    : 0;
+        total += weights[kind];
     }
     uint64_t left = draft_below(draft, total);
     for (size_t kind = 0; kind < RECORD_KINDS; left -= weights[kind++])

@@ -239,6 +239,18 @@ static uint64_t relocation_type_value(Draft *draft, const Slot *slot) {
     return constant_relocation_type(draft->anatomy->header.e_machine, draft_below(draft, 1 << 30));
 }
 
+// The top bit hides a version.
+static uint64_t version_value(Draft *draft, const Slot *slot) {
+    const uint64_t index = index_value(draft, slot);
+    return draft_chance(draft, 3) ? index ^ 0x8000 : index;
+}
+
+// The low bits give a pointer's form, and the high ones what it is relative to.
+static uint64_t encoding_value(Draft *draft, const Slot *slot) {
+    const uint64_t form = constant(draft, slot);
+    return form | (draft_chance(draft, 2) ? slot->old & 0xf0 : draft_below(draft, 16) << 4);
+}
+
 static uint64_t role_value(Draft *draft, const Slot *slot) {
     static const uint64_t entry_sizes[] = {0, 0, 1, 2, 3, 4, 8, 12, 16, 24, 32, 64};
     switch (slot->role) {
@@ -254,7 +266,7 @@ static uint64_t role_value(Draft *draft, const Slot *slot) {
     case ROLE_STRING:
         return string_value(draft, slot);
     case ROLE_VERSION:
-        return index_value(draft, slot) ^ (draft_chance(draft, 3) ? 0x8000 : 0);
+        return version_value(draft, slot);
     case ROLE_FILE_OFFSET:
         return offset_value(draft, slot);
     case ROLE_SECTION_SIZE:
@@ -278,8 +290,7 @@ static uint64_t role_value(Draft *draft, const Slot *slot) {
     case ROLE_SECTION_FLAGS:
         return flags_value(draft, slot);
     case ROLE_ENCODING:
-        return constant(draft, slot) |
-               (draft_chance(draft, 2) ? slot->old & 0xf0 : draft_below(draft, 16) << 4);
+        return encoding_value(draft, slot);
     default:
         if (role_constants[slot->role].count && (draft->gentle || !draft_chance(draft, 8)))
             return constant(draft, slot);

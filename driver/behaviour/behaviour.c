@@ -99,7 +99,9 @@ static bool link_references(const Study *study, const Link *link, Trial *trial) 
     for (size_t i = 0; i < trial->count; i++) {
         Side *side = &trial->references[i];
         const char *linker = options->references.count ? options->references.items[i] : NULL;
-        if (!reference_link(link, linker, output, &side->link) || !side_link(side, options->limits))
+        if (!reference_link(link, &(ReferenceChoice){linker, options->own_words, output},
+                            &side->link) ||
+            !side_link(side, options->limits))
             return false;
     }
     return true;

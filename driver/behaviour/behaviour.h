@@ -11,6 +11,7 @@
 typedef struct {
     Strings references;           // each a LINKER; none for the target's GNU ld
     const Strings *subject_flags; // added for the subject only
+    size_t own_words;             // from reference_own_words
     Invocation invocation;
     Limits limits;   // of each link and of each program
     const char *out; // the folder that keeps findings, and programs that disagree

@@ -1,10 +1,13 @@
 #include "behaviour/reference.h"
 
+#include <fnmatch.h>
+
 #include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "behaviour/target.h"
+#include "shim/common/arguments.h"
 
 static const Target *find_target(const Link *link, const char *output) {
     const Target *target = NULL;
@@ -46,8 +49,8 @@ static bool is_tcc_command(const Link *link) {
 }
 
 static bool replace_tcc(const Link *link, Strings *words, Link *reference) {
-    const bool driver = !words->count || strstr(lbasename(words->items[0]), "cc") ||
-                        strstr(lbasename(words->items[0]), "clang");
+    const bool driver = !words->count || arguments_name_driver(words->items[0]) ||
+                        text_ends(words->items[0], "tcc");
     Strings argv = {0};
     if (driver && words->count)
         strings_extend(&argv, words, 0);
@@ -65,20 +68,60 @@ static bool replace_tcc(const Link *link, Strings *words, Link *reference) {
     return made;
 }
 
-bool reference_link(const Link *link, const char *linker, const char *output, Link *reference) {
+// {out} says that the linker has no GNU flags, unless it is the value of -o.
+static bool has_own_syntax(const Strings *argv) {
+    for (size_t i = 1; i < argv->count; i++)
+        if (strstr(argv->items[i], "{out}") && strcmp(argv->items[i - 1], "-o") != 0)
+            return true;
+    return false;
+}
+
+static bool runs_script(const Strings *argv) {
+    static const char *const interpreters[] = {"python*", "perl*", "ruby*", "node",
+                                               "lua*",    "sh",    "bash"};
+    for (size_t i = 0; argv->count > 1 && i < COUNT_OF(interpreters); i++)
+        if (fnmatch(interpreters[i], lbasename(argv->items[0]), 0) == 0)
+            return true;
+    return false;
+}
+
+size_t reference_own_words(const LinkSource *source, bool bundled) {
+    const Strings *command = &source->command;
+    if (arguments_name_driver(command->items[0]))
+        return 1;
+    if (bundled || (source->corpus && has_own_syntax(command)))
+        return command->count;
+    return runs_script(command) ? 2 : 1;
+}
+
+// The link without the words that only the subject understands.
+static void strip_own_words(const Link *link, const ReferenceChoice *choice, Link *common) {
+    link_copy(link, common);
+    strings_free(&common->argv);
+    strings_add(&common->argv, link->argv.items[0]);
+    if (!link->name && !link->driver && !choice->linker && has_own_syntax(&link->argv))
+        strings_extend(&common->argv, &link->inputs, 0);
+    else
+        strings_extend(&common->argv, &link->argv, choice->own_words);
+}
+
+bool reference_link(const Link *link, const ReferenceChoice *choice, Link *reference) {
     *reference = (Link){0};
+    Link common;
+    strip_own_words(link, choice, &common);
     Strings words = {0};
     bool made;
-    if (linker)
-        link_split_words(linker, &words);
-    if (linker && !words.count)
+    if (choice->linker)
+        link_split_words(choice->linker, &words);
+    if (choice->linker && !words.count)
         made = error_set("--reference takes a linker, not an empty word");
     else if (is_tcc_command(link))
-        made = replace_tcc(link, &words, reference);
+        made = replace_tcc(&common, &words, reference);
     else
-        made = (linker || name_gnu_ld(link, output, &words)) &&
-               link_with_linker(link, &words, reference);
+        made = (choice->linker || name_gnu_ld(&common, choice->output, &words)) &&
+               link_with_linker(&common, &words, reference);
     strings_free(&words);
+    link_free(&common);
     return made;
 }
 

@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "behaviour/reference.h"
 #include "check/baseline.h"
 #include "check/summary.h"
 #include "determinism/determinism.h"
@@ -75,6 +76,8 @@ static json_t *run_behaviour(Check *check) {
     const CheckOptions *options = check->options;
     const BehaviourOptions chosen = {.references = options->references,
                                      .subject_flags = &options->source->subject_flags,
+                                     .own_words =
+                                         reference_own_words(options->source, check->bundled),
                                      .invocation = options->invocation,
                                      .limits = options->survey.limits,
                                      .out = options->survey.out,

@@ -1,5 +1,6 @@
 #include "behaviour/behaviour.h"
 
+#include "behaviour/reference.h"
 #include "cli/invocation_options.h"
 
 enum {
@@ -29,7 +30,10 @@ static json_t *run(Cli *cli) {
     chosen.out = cli->out;
     chosen.quiet = cli->quiet;
     Links links = {0};
-    json_t *report = links_load(&cli->source, &links) ? behaviour_check(&links, &chosen) : NULL;
+    if (!links_load(&cli->source, &links))
+        return NULL;
+    chosen.own_words = reference_own_words(&cli->source, false);
+    json_t *report = behaviour_check(&links, &chosen);
     links_free(&links);
     return report;
 }

@@ -9,6 +9,11 @@ enum {
     THREAD_TRIES = 24, // a race needs luck, too
 };
 
+// These change what the linker allocates, so they cannot be judged while its addresses leak.
+static const unsigned moves_addresses = 1U << VARIATION_TIME_ZONE | 1U << VARIATION_LOCALE |
+                                        1U << VARIATION_ENVIRONMENT | 1U << VARIATION_CPUS |
+                                        1U << VARIATION_THREADS;
+
 typedef struct {
     Subject *subject;
     CauseFound *found;
@@ -16,6 +21,7 @@ typedef struct {
     Product control;
     Place places[VARIATION_COUNT + 1]; // of the causes so far
     size_t place_count;
+    unsigned blamed;  // a bit for each variation that is a cause
     bool link_failed; // one of the causes makes the link fail
     bool explained;   // there is a cause
     bool over;        // the control has changed, or a run could not be made
@@ -44,6 +50,7 @@ static void publish(Search *search, unsigned variations, const Product *first,
     if (both && search->place_count < COUNT_OF(search->places))
         search->places[search->place_count++].file_offset = cause.place.file_offset;
     search->link_failed |= !both;
+    search->blamed |= variations;
     search->explained = true;
     place_free(&cause.place);
 }
@@ -100,7 +107,7 @@ static void try_variation(Search *search, Variation variation, int seen) {
     for (int setting = 1; setting <= tries; setting++)
         if (try_setting(search, variation, setting))
             return;
-    if (seen == SETTING_NATURAL || seen > tries)
+    if (seen > tries)
         try_setting(search, variation, seen);
 }
 
@@ -132,7 +139,10 @@ bool blame(Subject *subject, const Product *ordinary, const Product *other, Caus
     for (int i = 0; i < CONTROL_REPEATS; i++)
         repeat_control(&search);
     for (int i = 0; i < VARIATION_COUNT; i++)
-        try_variation(&search, i, suspect->conditions.settings[i]);
+        if (!(search.blamed & 1U << VARIATION_ADDRESSES && moves_addresses & 1U << i))
+            try_variation(&search, i, suspect->conditions.settings[i]);
+    for (int i = VARIATION_CLOCK; i >= 0 && !search.explained; i--)
+        try_setting(&search, i, SETTING_NATURAL);
     if (!search.explained)
         try_combination(&search, suspect);
     // The conditions that differed do not always differ: the same run has given both results.

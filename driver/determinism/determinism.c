@@ -17,6 +17,7 @@ enum {
     SINGLE_RUNS = 105,
     CORPUS_RUNS = 300,
     LEAST_RUNS = 20,
+    ENOUGH_TO_FAIL = 10,
 };
 
 typedef struct {
@@ -107,13 +108,14 @@ static bool add_difference(const Cause *cause, void *context) {
     return keep_outputs(study, cause, variation, entry);
 }
 
-// Makes every run, to say how often the output differs, and then explains the first that did.
+// Goes on a little past a difference, to say how often it comes, and then explains the first one.
 static bool repeat(Study *study, const Product *ordinary) {
     Product other = {0};
     unsigned made = 1, differing = 0;
     bool ran = true;
     const char *name = study->subject.link->name;
-    while (ran && made < study->runs) {
+    while (ran && made < study->runs &&
+           (!differing || study->options->runs || made < ENOUGH_TO_FAIL)) {
         if (!study->options->quiet)
             progress_show("determinism: %s%srun %u of %u", name ? name : "", name ? ", " : "",
                           made + 1, study->runs);
@@ -127,6 +129,8 @@ static bool repeat(Study *study, const Product *ordinary) {
             product_free(&product);
     }
     json_object_set_new(study->sample, "runs", json_integer(made));
+    if (made > report_integer(study->report, "runs"))
+        json_object_set_new(study->report, "runs", json_integer(made));
     json_object_set_new(study->sample, "differing", json_integer(differing));
     if (differing)
         lower_verdict(study, VERDICT_FAIL);
@@ -269,7 +273,7 @@ static json_t *start_report(unsigned runs) {
     json_t *variations = json_array();
     for (int i = 0; i < VARIATION_COUNT; i++)
         json_array_append_new(variations, json_string(variation_name(i)));
-    json_object_update_new(report, json_pack("{s:i, s:o, s:[], s:[]}", "runs", runs, "variations",
+    json_object_update_new(report, json_pack("{s:i, s:o, s:[], s:[]}", "runs", 0, "variations",
                                              variations, "samples", "differences"));
     state_bounds(report, runs);
     return report;
@@ -281,7 +285,7 @@ json_t *determinism_check(const Links *links, const DeterminismOptions *options)
     study.findings = findings_open(options->out, NULL);
     if (!study.findings)
         return NULL;
-    json_auto_t *report = study.report = start_report(links->count ? study.runs : 0);
+    json_auto_t *report = study.report = start_report(study.runs);
     bool ran = true;
     for (size_t i = 0; ran && i < links->count; i++)
         ran = study_link(&study, &links->items[i], i);

@@ -155,11 +155,13 @@ blamed() {
 }
 
 # bats test_tags=slow
-@test "lld 19's race in .rela.dyn is caught, and lld 14 is clear of it" {
+@test "lld 19's race in .rela.dyn is caught 10 times in 10, and lld 14 is clear of it" {
     printf '.data\n.rept 2000\n.quad .\n.endr\n' | as -o u1.o
     for i in 2 3 4 5 6 7 8; do cp u1.o "u$i.o"; done
-    lv 1 determinism -- ld.lld-19 --threads=4 -shared -z nocombreloc u?.o
-    holds '.differences[0] | .section == ".rela.dyn" and (.variation | test("^(repetition|thread-timing)$"))'
+    for _ in {1..10}; do
+        lv 1 determinism -- ld.lld-19 --threads=4 -shared -z nocombreloc u?.o
+        holds '.differences[0] | .section == ".rela.dyn" and (.variation | test("^(repetition|thread-timing)$"))'
+    done
     lv 0 determinism --runs 10 -- ld.lld-14 --threads=4 -shared -z nocombreloc u?.o
 }
 

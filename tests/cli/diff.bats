@@ -205,3 +205,14 @@ mislinked() {
         holds '.programs | length == 22 and all(.status == 42 and .stdout != "")'
     done
 }
+
+@test "a linker with a syntax of its own, or run by an interpreter, is compared with GNU ld" {
+    cp "$SAMPLES/bare-templates/main.o" .
+    # shellcheck disable=SC2016 # the script expands them
+    echo 'out=$2; shift 2; exec ld.gold -o "$out" "$@"' >own.sh
+    lv 0 diff --expect-status 42 -- sh own.sh into '{out}' main.o
+    mkdir corpus
+    cp -r "$SAMPLES/bare-archive" corpus
+    lv 0 diff --corpus corpus -- sh own.sh into '{out}'
+    lv 0 diff -- sh own.sh -o out main.o
+}

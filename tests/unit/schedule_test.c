@@ -33,13 +33,18 @@ static int teardown(void **state) {
     return 0;
 }
 
-static void assert_mutant(const Mutation *mutation, const char *bytes, size_t size) {
+static Bytes mutant_read(const Mutation *mutation) {
     const Link *link = &samples[mutation->sample];
     AUTO_FREE char *original = path_join(link->dir, link->inputs.items[mutation->input]);
     AUTO_FREE char *path = path_join(link->dir, "mutant");
     Bytes mutant;
     assert_true(mutation_write(mutation, original, path));
     assert_true(file_read(path, &mutant));
+    return mutant;
+}
+
+static void assert_mutant(const Mutation *mutation, const char *bytes, size_t size) {
+    Bytes mutant = mutant_read(mutation);
     assert_int_equal(mutant.size, size);
     assert_memory_equal(mutant.data, bytes, size);
     free(mutant.data);
@@ -78,6 +83,46 @@ static void mutants_match_the_vectors_in_any_order(void **state) {
         mutation_free(&mutation);
     }
     schedule_close(schedule);
+}
+
+static char *mutant_row(const Mutation *mutation) {
+    Bytes mutant = mutant_read(mutation);
+    char hex[64] = "";
+    for (size_t i = 0; i < mutant.size; i++)
+        snprintf(hex + 3 * i, 4, " %02x", (uint8_t)mutant.data[i]);
+    free(mutant.data);
+    return xasprintf("| %d | %zu | %zu | `%s` |", (int)mutation->iteration, mutation->sample,
+                     mutation->input, hex + 1);
+}
+
+static void the_manual_traces_every_draw(void **state) {
+    (void)state;
+    Bytes manual;
+    assert_true(file_read("docs/schedule.md", &manual));
+    const char *line = strstr(manual.data, "| 0 | `input` |");
+    assert_non_null(line);
+    Schedule *schedule = schedule_open(&links, MENU_BASIC, 9);
+    for (int iteration = 0; iteration < 5; iteration++) {
+        Mutation mutation;
+        schedule_get(schedule, iteration, true, &mutation);
+        for (size_t i = 0; i < json_array_size(mutation.draws); i++) {
+            const char *what, *raw;
+            int below, value;
+            assert_int_equal(json_unpack(json_array_get(mutation.draws, i), "{ss ss si si}", "what",
+                                         &what, "raw", &raw, "below", &below, "value", &value),
+                             0);
+            AUTO_FREE char *row =
+                xasprintf("| %d | `%s` | `%s` | %d | %d |\n", iteration, what, raw, below, value);
+            assert_memory_equal(line, row, strlen(row));
+            line += strlen(row);
+        }
+        AUTO_FREE char *row = mutant_row(&mutation);
+        assert_non_null(strstr(manual.data, row));
+        mutation_free(&mutation);
+    }
+    assert_int_equal(*line, '\n');
+    schedule_close(schedule);
+    free(manual.data);
 }
 
 static void stored_edits_grow_and_cut_a_file(void **state) {
@@ -132,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generator_yields_the_vector),
         cmocka_unit_test(mutants_match_the_vectors_in_any_order),
+        cmocka_unit_test(the_manual_traces_every_draw),
         cmocka_unit_test(stored_edits_grow_and_cut_a_file),
         cmocka_unit_test(damaged_edits_are_refused),
         cmocka_unit_test(a_sample_needs_readable_inputs),

@@ -130,6 +130,15 @@ static void entry_place(struct reloc_check *check, struct table *table, struct s
     section_add_piece(section, piece);
 }
 
+// Says whether an input or output section starts or ends at the address.
+static bool is_boundary(const struct reloc_check *check, uint32_t address) {
+    const struct extent *after = extent_at(check, address);
+    const struct output *output = image_output_at(&check->image, address);
+    if (after)
+        return after->start == address;
+    return extent_at(check, address - 1) || output != image_output_at(&check->image, address - 1);
+}
+
 // The unwinder searches by halves, and would apply a stray entry to somebody's code.
 static void table_verify(struct reloc_check *check, const struct table *table,
                          struct section *section) {
@@ -144,8 +153,7 @@ static void table_verify(struct reloc_check *check, const struct table *table,
         }
         if (table->matched[i] || !table->complete || check->partial)
             continue;
-        const struct extent *extent = extent_at(check, function);
-        if (entry_action(table, i) != CANNOT_UNWIND || (extent && extent->start != function))
+        if (entry_action(table, i) != CANNOT_UNWIND || !is_boundary(check, function))
             remark_fault(check, section, 0, FAULT_VALUE, NULL,
                          "entry %zu of the unwind index, for 0x%" PRIx32
                          ", comes from no input and is no filler between sections",

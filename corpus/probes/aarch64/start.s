@@ -14,6 +14,9 @@
 
 	address x0, thread
 	msr tpidr_el0, x0
+	add x1, x0, :tprel_hi12:first, lsl #12
+	add x1, x1, :tprel_lo12_nc:first
+	str x1, [x0, #8]
 	address x19, __start_probe_checks
 	address x20, __stop_probe_checks
 2:	ldr x0, [x19], #8
@@ -24,12 +27,12 @@
 	mov x8, #93
 	svc #0
 
-// The program is the only module, and `first` starts its block.
+// The program is the only module. `first` starts its block, whose address is in the word that
+// follows the thread pointer's.
 	function __tls_get_addr
 	ldr x0, [x0, #8]
 	mrs x1, tpidr_el0
-	add x1, x1, :tprel_hi12:first, lsl #12
-	add x1, x1, :tprel_lo12_nc:first
+	ldr x1, [x1, #8]
 	add x0, x0, x1
 	ret
 

@@ -299,12 +299,10 @@ enum outcome a64_branch_check(struct site *site) {
         !a64_stubs_land(site, to))
         return site_mismatch(site, "the image enables BTI, but the thunk's indirect branch arrives "
                                    "at an instruction that is no landing pad");
-    if (outcome != OUTCOME_MISMATCH)
-        return outcome;
-    if (field_encode(field, in, distance) != out || site_is_input(site, to) ||
-        !site_peek(site, to, 4) || to == site->S + site->A)
-        return outcome;
-    return arm_stub_explain(site, to, site->S + site->A);
+    if (outcome == OUTCOME_MISMATCH && field_encode(field, in, distance) == out &&
+        to != site->S + site->A && !site->symbol.dynamic)
+        arm_stub_explain(site, to, site->S + site->A);
+    return outcome;
 }
 
 // Stores how far a branch goes, or an ADR points, which is as good as a branch.

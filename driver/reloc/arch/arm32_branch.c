@@ -148,8 +148,13 @@ static enum outcome branch_explain(struct site *site, uint32_t from, uint32_t in
         return site_mismatch(
             site, "interworking: the branch enters %s code at 0x%" PRIx32 " in %s state",
             wanted->to & 1 ? "Thumb" : "Arm", wanted->to & ~1U, wanted->to & 1 ? "Arm" : "Thumb");
-    if (!site_is_input(site, to) && site_peek(site, to, 2))
-        return arm_stub_explain(site, actual.to, wanted->to);
+    if (site->symbol.dynamic) {
+        site->overflow = false;
+        return site_mismatch(site, "it goes to 0x%" PRIx32 ", which does not lead to %s",
+                             to - (uint32_t)site->base, site->symbol.name);
+    }
+    if (arm_stub_explain(site, actual.to, wanted->to))
+        return OUTCOME_MISMATCH;
     if (site->overflow && outcome == OUTCOME_MISMATCH)
         return outcome;
     int32_t error = (int32_t)(to - (wanted->to & ~1U));

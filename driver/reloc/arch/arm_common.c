@@ -2,10 +2,6 @@
 
 #include <inttypes.h>
 
-enum {
-    STUB_LONGEST = 24
-}; // bytes in the longest thunk or PLT entry
-
 static const struct rel *partner_scan(const struct site *site, uint32_t type, int step,
                                       arm_partner_test *test) {
     int64_t index = site->index;
@@ -76,22 +72,33 @@ enum outcome arm_null_call_check(struct site *site) {
                                 "the psABI asks for a no-op only where nothing can be preempted");
 }
 
-enum outcome arm_stub_explain(struct site *site, uint64_t to, uint64_t destination) {
+static bool stub_starts(struct site *site, uint64_t address, uint64_t *next) {
+    uint64_t start = address & ~(uint64_t)site->arch->thumb_bit;
+    return !site_is_input(site, start) && site->arch->stub_decode(site, address, next);
+}
+
+bool arm_stub_explain(struct site *site, uint64_t to, uint64_t destination) {
+    int64_t addend = (int64_t)((uint64_t)site->A + site->row->pc_bias);
+    uint64_t start = to & ~(uint64_t)site->arch->thumb_bit;
     uint64_t next;
-    if (site->arch->stub_decode(site, to, &next))
-        return site_mismatch(site,
-                             "the branch enters a thunk or PLT entry at 0x%" PRIx64
-                             " that goes to 0x%" PRIx64 " and never reaches 0x%" PRIx64,
-                             to, next, destination);
-    for (unsigned back = 2; back < STUB_LONGEST; back += 2)
-        if (!site_is_input(site, to - back) && site->arch->stub_decode(site, to - back, &next))
-            return site_mismatch(site,
-                                 "the branch lands %u bytes past the start of a thunk at 0x%" PRIx64
-                                 " that goes to 0x%" PRIx64 "; with its addend it must reach "
-                                 "0x%" PRIx64,
-                                 back, to - back, next, destination);
-    return site_mismatch(site,
-                         "the branch goes to 0x%" PRIx64 ", which is neither 0x%" PRIx64
-                         " nor a sound thunk or PLT entry that leads there",
-                         to, destination);
+    if (addend && stub_starts(site, to - addend, &next) && next == destination - addend)
+        site_mismatch(site,
+                      "the addend went to the branch, not to its thunk: it lands %" PRId64
+                      " bytes past the start of a thunk that goes to 0x%" PRIx64
+                      ", where it must enter a thunk that goes to 0x%" PRIx64,
+                      addend, next, destination);
+    else if (stub_starts(site, to, &next))
+        site_mismatch(site,
+                      "the branch enters a thunk or PLT entry at 0x%" PRIx64
+                      " that goes to 0x%" PRIx64 " and never reaches 0x%" PRIx64,
+                      to, next, destination);
+    else if (!site_is_input(site, start) && site_peek(site, start, 2))
+        site_mismatch(site,
+                      "the branch goes to 0x%" PRIx64 ", which is neither 0x%" PRIx64
+                      " nor the start of a sound thunk or PLT entry",
+                      to, destination);
+    else
+        return false;
+    site->overflow = false;
+    return true;
 }

@@ -35,7 +35,7 @@ enum outcome arm_weak_check(struct site *site, enum outcome (*check)(struct site
 // Judges a call of an undefined weak symbol that the linker sent to address 0, not dropped.
 enum outcome arm_null_call_check(struct site *site);
 
-// Gives the mismatch of a branch to `to`, in the linker's own code, that misses `destination`.
-enum outcome arm_stub_explain(struct site *site, uint64_t to, uint64_t destination);
+// Gives the reason why a branch to `to` misses `destination`, if the linker's own code is involved.
+bool arm_stub_explain(struct site *site, uint64_t to, uint64_t destination);
 
 #endif

@@ -6,6 +6,7 @@
 // place and names only the first label. The linker turns l32r and callx into call, drops literals
 // that are unused or that another pool holds too, and closes the gaps (xtensa_shrink.c).
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "reloc/arch/xtensa.h"
 
@@ -195,6 +196,56 @@ static enum outcome slot_check(struct site *site) {
     return operand_check(site, 0, branch_resized(site, instruction), site->S + site->A);
 }
 
+// Says whether the input before `offset` ends with ret, retw, jx or j.
+static bool code_ends_at(const struct section_view *section, uint64_t offset) {
+    if (offset < 3)
+        return false;
+    uint32_t last = le_read(section->bytes + offset - 3, 3);
+    return (last >> 8 & ~0x10) == 0xf00d || (last & ~0x10) == 0x80 || (last & ~0xf00) == 0xa0 ||
+           (last & 0x3f) == OP0_SI;
+}
+
+// The addresses that a label may have.
+struct span {
+    uint64_t first;
+    uint64_t last;
+};
+
+// A label between a function's end and the padding after it may land anywhere in that padding, as
+// the linker adds zeros on either side of it. Any other label has one address.
+static struct span label_span(const struct site *site, const struct section_view *section,
+                              uint64_t offset) {
+    uint64_t address = site_address_of(site, section, offset);
+    struct span span = {address, address};
+    if (!section->bytes || offset > section->size)
+        return span;
+    uint64_t ahead = MIN(section->size - offset, 4), end = offset;
+    bool dropped = site_address_of(site, section, offset + 1) == address;
+    if (!dropped && ahead > 0 && section->bytes[offset] != 0)
+        return span;
+    if (dropped || le_read(section->bytes + offset, ahead) == 0) // no instruction starts here
+        while (end > 0 && offset - end < 3 && !code_ends_at(section, end) && section->bytes[end - 1] == 0)
+            end--;
+    if (!code_ends_at(section, end))
+        return span;
+    span.first = site_address_of(site, section, end - 1) + 1;
+    for (const uint8_t *byte; (byte = site_peek(site, span.last, 1)) && *byte == 0;)
+        span.last++;
+    return span;
+}
+
+// Says whether a word that points into code may hold `address` rather than S + A.
+static bool pointer_accepts(struct site *site, uint64_t address) {
+    const struct section_view *section = site->symbol.section;
+    if (site->rel.type != XTENSA_32 || !section || !(section->flags & SHF_EXECINSTR))
+        return false;
+    struct span span = label_span(site, section, site->symbol.offset + site->rel.addend);
+    struct literal literal;
+    return (span.first < span.last && span.first <= address && address <= span.last) ||
+           (literal_open(site, &literal) && literal_dropped(site, &literal) &&
+            literal_is_at(site, &literal, address));
+}
+
 // Judges a word. A dropped literal has no bytes of its own: each l32r of it answers for its value.
 static enum outcome word_check(struct site *site) {
     if (site_kept(site, 0, 4) == 0) {
@@ -203,29 +254,33 @@ static enum outcome word_check(struct site *site) {
     }
     enum outcome outcome = site_check_row(site);
     const uint8_t *out = site_out(site, 0, 4);
-    struct literal literal;
-    if (!out || site->rel.type != XTENSA_32 || !site->symbol.section ||
-        !(site->symbol.section->flags & SHF_EXECINSTR) || outcome == OUTCOME_CHECKED ||
-        !literal_open(site, &literal) || !literal_dropped(site, &literal) ||
-        !literal_is_at(site, &literal, le_read(out, 4)))
+    if (outcome == OUTCOME_CHECKED || !out || !pointer_accepts(site, le_read(out, 4)))
         return outcome;
-    site->form = "merged literal";
     return site_check_value(site, site->row, 0, 0, le_read(out, 4));
+}
+
+// Returns the difference that a DIFF field holds.
+static int64_t difference_read(const struct site *site, const uint8_t *bytes) {
+    size_t size = site->row->field.size;
+    int64_t distance = le_read(bytes, size);
+    if (site->rel.type >= XTENSA_NDIFF8)
+        return distance ? distance - (INT64_C(1) << 8 * size) : 0;
+    return site->rel.type >= XTENSA_PDIFF8 ? distance : sign_extend(distance, 8 * size);
 }
 
 // Judges the distance from S + A to the label that lay, in the input, the field's contents away.
 static enum outcome difference_check(struct site *site) {
-    size_t size = site->row->field.size;
-    int64_t distance = le_read(site_in(site, 0, size), size);
-    if (site->rel.type >= XTENSA_NDIFF8)
-        distance -= distance ? INT64_C(1) << 8 * size : 0;
-    else if (site->rel.type < XTENSA_PDIFF8)
-        distance = sign_extend(distance, 8 * size);
     const struct section_view *section = site->symbol.section;
+    const uint8_t *out = site_out(site, 0, site->row->field.size);
+    int64_t distance = difference_read(site, site_in(site, 0, site->row->field.size));
     uint64_t start = site->symbol.offset + site->rel.addend, end = start + distance;
-    if (section && (section->flags & SHF_EXECINSTR) && start <= section->size &&
-        end <= section->size)
-        distance = site_address_of(site, section, end) - site_address_of(site, section, start);
+    if (out && section && (section->flags & SHF_EXECINSTR) && start <= section->size &&
+        end <= section->size) {
+        struct span from = label_span(site, section, start), to = label_span(site, section, end);
+        distance = difference_read(site, out);
+        if (distance < (int64_t)(to.first - from.last) || distance > (int64_t)(to.last - from.first))
+            distance = site_address_of(site, section, end) - site_address_of(site, section, start);
+    }
     return site_check_value(site, site->row, 0, 0, distance);
 }
 

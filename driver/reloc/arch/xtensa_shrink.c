@@ -86,7 +86,11 @@ static size_t literal_read(struct shrink *shrink, const struct walk_step *step, 
         if ((rel->type == XTENSA_32 || rel->type == XTENSA_PLT) &&
             shrink_target(shrink, rel, &value))
             cost = walk_peek(shrink, position, 4) == (uint32_t)value ? 0 : WALK_MISFIT;
+    } else if (walk_peek(shrink, position, 4) == 0) { // more likely padding than an address
+        cost = 4 * WALK_CHANGE;
     }
+    if ((shrink->address + position - step->offset) % 4 != 0)
+        cost += WALK_MISFIT;
     options[0] = (struct walk_option){0, WALK_CHANGE};
     options[1] = (struct walk_option){4, cost};
     return position + 4 <= MIN(shrink->out_size, shrink->out_available) ? 2 : 1;

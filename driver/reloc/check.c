@@ -22,12 +22,27 @@ static bool files_read(struct reloc_check *check) {
     return loader_run(&check->image) && inputs_open(check);
 }
 
+// GNU ld relaxes Xtensa code even with -r, and rewrites the relocations to match.
+static bool relocatable_is_relaxed(const struct reloc_check *check) {
+    bool may_be = check->image.relocatable && check->arch->addends_shrink;
+    for (size_t i = 0; may_be && i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
+            const struct section *section = &check->objects[i]->sections[j];
+            if (section->view.flags & SHF_EXECINSTR && section->map_size < section->view.size)
+                return true;
+        }
+    return false;
+}
+
 // Gives the sections their addresses, from the most trusted source to the least. None of these
 // looks at a relocated value, so a fault common to all references to a section cannot move it.
 static bool sections_place(struct reloc_check *check) {
     place_by_map(check);
     if (!globals_gather(check) || !place_explicitly(check))
         return false;
+    if (relocatable_is_relaxed(check))
+        return error_set("relaxed -r output cannot be checked on %s; link with --no-relax",
+                         check->arch->name);
     globals_choose(check);
     place_by_symbols(check);
     liveness_guess(check);

@@ -86,7 +86,7 @@ FAR='.set x, 0x2a00300000'
 
     program "$THREAD" 'lui a0, %tprel_hi(x - 8); add a0, a0, tp, %tprel_add(x - 8)
         addi a0, a0, %tprel_lo(x - 8); li a1, -8'
-    broken TPREL_LO12_I 'was deleted' mold
+    broken TPREL_LO12_I 'addend off by 2048' mold
     sound ld.lld-19
 
     program "$SMALL" 'lui a0, %hi(x); .option norelax; addi a0, a0, %lo(x); lla a1, x'

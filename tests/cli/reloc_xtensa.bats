@@ -39,7 +39,7 @@ image_make() {
         plant_addend calls.o R_XTENSA_32 table 4
         fault_caught addend R_XTENSA_32 "${image[@]}"
         image_make "$flag"
-        plant_addend start.o R_XTENSA_SLOT0_OP check_calls 4
+        plant_addend start.o R_XTENSA_SLOT0_OP check_branches 4
         fault_caught addend R_XTENSA_SLOT0_OP "${image[@]}"
     done
 }

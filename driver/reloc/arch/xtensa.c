@@ -109,10 +109,11 @@ struct literal {
     const struct section_view *section;
     uint64_t offset;
     bool relocated;  // `rel` is open
+    bool known;      // its value is
     struct site rel; // the relocation that fills it
 };
 
-// Finds the constant word that the site's symbol and addend name.
+// Finds the read-only word that the site's symbol and addend name.
 static bool literal_open(struct site *site, struct literal *literal) {
     const struct section_view *section = literal->section = site->symbol.section;
     literal->offset = site->symbol.offset + site->rel.addend;
@@ -122,7 +123,9 @@ static bool literal_open(struct site *site, struct literal *literal) {
     uint32_t index = section_rel_at(section, literal->offset);
     literal->relocated =
         index < section->rel_count && section->rels[index].offset == literal->offset;
-    return !literal->relocated || site_open(site, section, index, &literal->rel);
+    literal->known = !literal->relocated || (site_open(site, section, index, &literal->rel) &&
+                                             !literal->rel.symbol.dynamic);
+    return true;
 }
 
 static uint32_t literal_value(const struct literal *literal) {
@@ -139,7 +142,7 @@ static bool literal_dropped(const struct site *site, const struct literal *liter
 // Says whether `address` is a word of the input that holds what the literal would.
 static bool literal_is_at(struct site *site, struct literal *literal, uint64_t address) {
     uint64_t word;
-    if (!site_is_input(site, address) || !site_read_word(site, address, &word))
+    if (!literal->known || !site_is_input(site, address) || !site_read_word(site, address, &word))
         return false;
     while (literal_value(literal) != word)
         if (!literal->relocated || !site_next_choice(&literal->rel))
@@ -152,12 +155,16 @@ static enum outcome load_check(struct site *site, uint32_t instruction) {
     struct literal literal;
     if (!literal_open(site, &literal))
         return operand_check(site, 0, instruction, site->S + site->A);
+    bool dropped = literal_dropped(site, &literal);
+    if (!dropped && !call_shortened(site) &&
+        operand_check(site, 0, instruction, site->S + site->A) == OUTCOME_CHECKED)
+        return OUTCOME_CHECKED;
+    site_claim(site, 0, call_shortened(site) ? 6 : 3);
+    if (!literal.known || (literal.relocated && site->movable))
+        return site_unchecked(site, "it may load a copy of a literal whose value is not known");
     uint32_t value = literal_value(&literal);
     if (call_shortened(site))
         return call_check_shortened(site, value);
-    bool dropped = literal_dropped(site, &literal);
-    if (!dropped && operand_check(site, 0, instruction, site->S + site->A) == OUTCOME_CHECKED)
-        return OUTCOME_CHECKED;
     uint64_t offset = bits_of(INSTRUCTION(site_out, site, 0), 23, 8) * 4;
     uint64_t address = (uint32_t)(form_origin(&form_literal, site->P) + offset);
     if (literal_is_at(site, &literal, address)) {
@@ -224,7 +231,8 @@ static struct span label_span(const struct site *site, const struct section_view
     if (!dropped && ahead > 0 && section->bytes[offset] != 0)
         return span;
     if (dropped || le_read(section->bytes + offset, ahead) == 0) // no instruction starts here
-        while (end > 0 && offset - end < 3 && !code_ends_at(section, end) && section->bytes[end - 1] == 0)
+        while (end > 0 && offset - end < 3 && !code_ends_at(section, end) &&
+               section->bytes[end - 1] == 0)
             end--;
     if (!code_ends_at(section, end))
         return span;
@@ -248,6 +256,8 @@ static bool pointer_accepts(struct site *site, uint64_t address) {
 
 // Judges a word. A dropped literal has no bytes of its own: each l32r of it answers for its value.
 static enum outcome word_check(struct site *site) {
+    if (site->movable && site->section->flags & SHF_ALLOC)
+        return site_unchecked(site, "dynamic linking is not calibrated on Xtensa");
     if (site_kept(site, 0, 4) == 0) {
         site->form = "dropped literal";
         return OUTCOME_CHECKED;
@@ -274,11 +284,15 @@ static enum outcome difference_check(struct site *site) {
     const uint8_t *out = site_out(site, 0, site->row->field.size);
     int64_t distance = difference_read(site, site_in(site, 0, site->row->field.size));
     uint64_t start = site->symbol.offset + site->rel.addend, end = start + distance;
-    if (out && section && (section->flags & SHF_EXECINSTR) && start <= section->size &&
-        end <= section->size) {
+    bool is_code = section && (section->flags & SHF_EXECINSTR);
+    bool discarded = is_code && site_address_of(site, section, section->size) == 0;
+    if (out && discarded && difference_read(site, out) == 0) // as it may also be left
+        distance = 0;
+    if (out && is_code && !discarded && start <= section->size && end <= section->size) {
         struct span from = label_span(site, section, start), to = label_span(site, section, end);
         distance = difference_read(site, out);
-        if (distance < (int64_t)(to.first - from.last) || distance > (int64_t)(to.last - from.first))
+        if (distance < (int64_t)(to.first - from.last) ||
+            distance > (int64_t)(to.last - from.first))
             distance = site_address_of(site, section, end) - site_address_of(site, section, start);
     }
     return site_check_value(site, site->row, 0, 0, distance);
@@ -295,8 +309,9 @@ static const struct row rows[XTENSA_TYPES] = {
     ROW(TLS_TPOFF,   TPREL_PLUS_A,       WORD(4), .check = word_check),
     ROW(TLS_DTPOFF,  TPREL_PLUS_A,       WORD(4), .check = word_check), // as in an executable
 
-    // The field stands for the shortest instruction; the hook finds the real one.
-    ROW(SLOT0_OP,    S_PLUS_A,           WORD(2), .check = slot_check, .flags = ROW_INSTRUCTION),
+    // This field only marks the place; the hook finds the real one.
+    ROW(SLOT0_OP,    S_PLUS_A, FIELD(3, RUN(3, 0, 12)), .check = slot_check,
+                     .flags = ROW_INSTRUCTION),
     ROW(ASM_EXPAND,  S_PLUS_A, .check = expansion_check, .flags = ROW_MARKER | ROW_INSTRUCTION),
 
     ROW(DIFF8,       NO_VALUE, WORD(1), SIGNED(8),    .check = difference_check),

@@ -23,6 +23,7 @@ enum {
 // The kinds of step.
 enum {
     STEP_LITERAL,
+    STEP_POOL, // many literals, before their values are known
     STEP_PADDING,
     STEP_INSTRUCTION,
     STEP_FROZEN,
@@ -32,6 +33,8 @@ enum {
     NO_REL = UINT32_MAX, // a step's index, when no relocation covers it
     NOP = 0x0020f0,
     PADDING_LIMIT = 4096, // the most zeros that padding may grow by
+    SMALL_POOL = 64,      // the bytes of the largest pool whose literals are always steps
+    LOOKAHEAD = 12,       // how many instructions show where a pool ends
 };
 
 uint32_t xtensa_widen(uint32_t instruction) {
@@ -69,6 +72,14 @@ bool xtensa_is_nop(uint32_t instruction) {
 bool xtensa_is_table(const struct section_view *section) {
     return !(section->flags & SHF_ALLOC) &&
            (text_starts(section->name, ".xt.") || text_starts(section->name, ".gnu.linkonce."));
+}
+
+static struct walk_step step_at(const struct section_view *section, uint64_t offset, uint64_t size,
+                                uint32_t kind) {
+    uint32_t index = section_rel_at(section, offset);
+    if (index == section->rel_count || section->rels[index].offset != offset)
+        index = NO_REL;
+    return (struct walk_step){offset, size, kind, index, size};
 }
 
 static uint32_t instruction_peek(const struct shrink *shrink, uint64_t position) {
@@ -147,10 +158,54 @@ static size_t instruction_read(const struct shrink *shrink, const struct walk_st
     return count;
 }
 
+// Counts the leading instructions at input `offset` that the output has after any padding.
+static unsigned code_matches(const struct shrink *shrink, uint64_t offset, uint64_t position) {
+    const struct section_view *section = shrink->section;
+    for (unsigned zeros = 0; zeros < SMALL_POOL && walk_peek(shrink, position, 1) == 0; zeros++)
+        position++;
+    while (offset < section->size && section->bytes[offset] == 0)
+        offset++;
+    unsigned count = 0;
+    for (; count < LOOKAHEAD && offset + 3 <= section->size; count++) {
+        struct walk_step step =
+            step_at(section, offset, xtensa_length(section->bytes[offset]), STEP_INSTRUCTION);
+        struct walk_option options[WALK_OPTIONS];
+        const struct walk_option *best =
+            &options[instruction_read(shrink, &step, position, options) - 1];
+        if (options[0].cost == 0)
+            best = options;
+        if (best->cost >= WALK_MISFIT)
+            break;
+        offset += step.size;
+        position += best->length;
+    }
+    return count;
+}
+
+// Without values, any literal fits anywhere, so a long pool ends where the code after it fits best.
+static size_t pool_read(const struct shrink *shrink, const struct walk_step *step,
+                        uint64_t position, struct walk_option *options) {
+    uint64_t end = MIN(shrink->out_size, shrink->out_available);
+    uint64_t most = position < end ? MIN(step->size, end - position) / 4 * 4 : 0;
+    size_t count = 0;
+    unsigned best = 0;
+    for (uint64_t length = most; length <= most; length -= 4) {
+        unsigned matches = code_matches(shrink, step->offset + step->size, position + length);
+        if (matches > best)
+            count = 0;
+        best = MAX(best, matches);
+        if (matches == best && count < WALK_OPTIONS)
+            options[count++] = (struct walk_option){length, length == most ? 0 : WALK_CHANGE};
+    }
+    return count;
+}
+
 static size_t step_read(struct shrink *shrink, const struct walk_step *step, uint64_t position,
                         struct walk_option *options) {
     if (step->kind == STEP_LITERAL)
         return literal_read(shrink, step, position, options);
+    if (step->kind == STEP_POOL)
+        return pool_read(shrink, step, position, options);
     if (step->kind == STEP_PADDING)
         return padding_read(shrink, step, position, options);
     return instruction_read(shrink, step, position, options);
@@ -168,6 +223,7 @@ struct plan {
     size_t region_count;
     struct walk_step *steps;
     size_t step_count;
+    bool valued; // the values of literals are known
 };
 
 // Adds a table's entries for the section.
@@ -212,11 +268,7 @@ static void regions_find(struct shrink *shrink, struct plan *plan) {
 
 static void step_add(const struct section_view *section, struct plan *plan, uint64_t offset,
                      uint64_t size, uint32_t kind) {
-    uint32_t index = section_rel_at(section, offset);
-    if (index == section->rel_count || section->rels[index].offset != offset)
-        index = NO_REL;
-    *ARRAY_PUSH(plan->steps, plan->step_count) =
-        (struct walk_step){offset, size, kind, index, size};
+    *ARRAY_PUSH(plan->steps, plan->step_count) = step_at(section, offset, size, kind);
 }
 
 // Adds the zeros at `start`, even if there are none, and returns where they end.
@@ -236,8 +288,9 @@ static uint64_t steps_add(const struct section_view *section, struct plan *plan,
     if (region->flags & PROPERTY_UNREACHABLE) {
         at = padding_add(section, plan, at, MAX(end, limit));
     } else if (region->flags & PROPERTY_LITERAL) {
-        for (; at + 4 <= end; at += 4)
-            step_add(section, plan, at, 4, STEP_LITERAL);
+        uint64_t size = plan->valued || region->size <= SMALL_POOL ? 4 : region->size;
+        for (; at + size <= end; at += size)
+            step_add(section, plan, at, size, size == 4 ? STEP_LITERAL : STEP_POOL);
         at = padding_add(section, plan, at, limit); // keeps what follows aligned
     } else if (region->flags & PROPERTY_CODE) {
         for (; at < end && at + xtensa_length(section->bytes[at]) <= end;
@@ -262,7 +315,7 @@ void xtensa_shrink(struct shrink *shrink) {
     const struct section_view *section = shrink->section;
     if (!section->bytes || !(section->flags & SHF_EXECINSTR))
         return;
-    struct plan plan = {0};
+    struct plan plan = {.valued = shrink->round > 0};
     regions_find(shrink, &plan);
     uint64_t end = 0;
     for (size_t i = 0; i < plan.region_count; i++) {

@@ -33,8 +33,8 @@ static void read_frames(const char *heading, Outcome *outcome) {
 // Returns whether it is of a crash rather than a limit.
 static bool read_record(const char *records, Outcome *outcome) {
     const bool crashed = text_starts(records, "lvshim: crash ");
-    if (crashed) {
-        outcome->signal = (int)heading_field(records, " signal=");
+    if (crashed && heading_field(records, " signal=") % NSIG) {
+        outcome->signal = (int)(heading_field(records, " signal=") % NSIG);
         outcome->fault = heading_field(records, " address=");
         outcome->stack_overflow = heading_field(records, " overflow=");
     }

@@ -81,7 +81,7 @@ static void collect(const Link *link, Call *call, LinkResult *result) {
     if (call->copy_watch >= 0)
         result->consumed = read(call->copy_watch, event, sizeof event) > 0;
     else if (call->mutant.fd >= 0)
-        result->consumed = stage_consumed(&call->stage, &call->mutant);
+        result->consumed = stage_consumed(&call->stage, &call->mutant, &result->outcome);
     if (call->trace)
         traced_read(call->trace, link, &call->command.argv, result);
     result->dir = call->stage.root;

@@ -160,7 +160,7 @@ bool server_call(Server *server, FileId target, const MutantFile *mutant, double
         return false;
     add_preamble(server, &result.err);
     stage_classify(&server->stage, &result, &limits, outcome);
-    *consumed = mutant && stage_consumed(&server->stage, mutant);
+    *consumed = mutant && stage_consumed(&server->stage, mutant, outcome);
     process_result_free(&result);
     folder_empty(&server->outputs);
     folder_empty(&server->temp);

@@ -100,12 +100,13 @@ void stage_prepare(Stage *stage, FileId target, const MutantFile *mutant) {
     futimens(mutant->fd, (struct timespec[]){{0, 0}, {0, UTIME_OMIT}});
 }
 
-// Reads inside libc, such as stdio's, pass no hook, but they do move the access time. Of a mutant
-// shorter than an ELF header, the size is all that a linker needs to see.
-bool stage_consumed(const Stage *stage, const MutantFile *mutant) {
+// Reads inside libc, such as stdio's, pass no hook, but they do move the access time. A mutant
+// shorter than an ELF header may be refused for its size alone.
+bool stage_consumed(const Stage *stage, const MutantFile *mutant, const Outcome *outcome) {
     struct stat status;
-    return stage->control->consumed || (stage->control->opened && fstat(mutant->fd, &status) == 0 &&
-                                        (status.st_atime != 0 || status.st_size < 64));
+    if (stage->control->consumed || !stage->control->opened || fstat(mutant->fd, &status) != 0)
+        return stage->control->consumed;
+    return status.st_atime != 0 || (status.st_size < 64 && outcome->class != OUTCOME_ACCEPTED);
 }
 
 void stage_classify(const Stage *stage, ProcessResult *result, const Limits *limits,

@@ -36,7 +36,7 @@ void stage_classify(const Stage *stage, ProcessResult *result, const Limits *lim
                     Outcome *outcome);
 
 // Whether the call read the mutant.
-bool stage_consumed(const Stage *stage, const MutantFile *mutant);
+bool stage_consumed(const Stage *stage, const MutantFile *mutant, const Outcome *outcome);
 
 // Moves a command too long for exec into a response file.
 bool stage_shorten(const Stage *stage, Strings *argv);

@@ -1,6 +1,7 @@
 #include "link/traced.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <uthash.h>
 
@@ -23,17 +24,30 @@ typedef struct {
     size_t count;      // how many strings that is
     bool names_output; // the private folder appears among them
     Seen *opened;      // in the order first opened
-    size_t objects;    // how many of those are ELF files or archives, or are gone
+    size_t objects;    // how many of those are inputs, ELF files or archives
 } Program;
 
 typedef struct {
     Program *items;
     size_t count;
+    const Link *link;
     int dir;
 } Programs;
 
 static const char *next(const char *string) {
     return string + strlen(string) + 1;
+}
+
+// For an input that --input named, which may be a file of any kind.
+static bool is_input(const Programs *programs, const char *path) {
+    struct stat file, input;
+    if (fstatat(programs->dir, path, &file, 0) != 0)
+        return false;
+    for (size_t i = 0; i < programs->link->inputs.count; i++)
+        if (fstatat(programs->dir, programs->link->inputs.items[i], &input, 0) == 0 &&
+            input.st_ino == file.st_ino && input.st_dev == file.st_dev)
+            return true;
+    return false;
 }
 
 static void note_open(Programs *programs, const char *id, const char *path) {
@@ -47,7 +61,8 @@ static void note_open(Programs *programs, const char *id, const char *path) {
             seen = xcalloc(1, sizeof *seen);
             seen->path = path;
             HASH_ADD_KEYPTR(hh, program->opened, path, strlen(path), seen);
-            program->objects += arguments_name_input(programs->dir, path);
+            program->objects +=
+                arguments_name_input(programs->dir, path) || is_input(programs, path);
         }
         return;
     }
@@ -113,7 +128,7 @@ static void describe_unseen(const Link *link, const Strings *argv, LinkResult *r
 
 void traced_read(const char *path, const Link *link, const Strings *argv, LinkResult *result) {
     Bytes text = {0};
-    Programs programs = {.dir = open(link->dir, O_PATH | O_CLOEXEC)};
+    Programs programs = {.link = link, .dir = open(link->dir, O_PATH | O_CLOEXEC)};
     if (file_read(path, &text))
         parse(&text, &programs);
     const Program *linker = find_linker(&programs);

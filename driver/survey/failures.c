@@ -53,8 +53,10 @@ static bool catch_up(Failures *failures) {
         }
         if (whole && !file_put(fd, "\n", 1))
             return false;
+        failures->end += size + (whole != NULL);
+        if (whole)
+            break;
     }
-    failures->end = lseek(fd, 0, SEEK_END);
     return true;
 }
 

@@ -28,7 +28,7 @@ load lib/survey
     refused 'give one' survey --time 1 --iterations 1 -- ld "$OBJECT"
     refused 'cannot run no-such-linker' survey -- no-such-linker "$OBJECT"
     refused 'cannot read .*missing.o' survey -- ld missing.o
-    refused 'no input' survey -- ld --version
+    refused 'no ELF file' survey -- ld --version
     echo @loop >loop
     refused 'includes itself' survey -- ld @loop
 }

@@ -15,6 +15,7 @@ ends() {
     shift 2
     sound_input
     lv "$status" survey --iterations 2 --input in "$@" -- "$FAKES/ending" "--end=$name" in -o out
+    holds '.notices | tostring | test("copies") | not'
 }
 
 # The parts of a survey's report that must not depend on how it was run.

@@ -1,0 +1,18 @@
+#include "survey/merge.h"
+#include "cli/cli.h"
+
+static json_t *run(Cli *cli) {
+    strings_extend(&cli->operands, &cli->source.command, 0);
+    return merge_run(&cli->operands, cli->out);
+}
+
+const Command command_merge = {
+    .name = "merge",
+    .summary = "Join the shards of one survey",
+    .usage = "RESULTS...",
+    .help = "Gives the counts and findings of a single run from the --out folders of its shards. "
+            "A missing, repeated, unfinished or foreign shard is refused.\v"
+            "Example:\n  lvdrive merge --out all shard-1 shard-2 shard-3",
+    .groups = CLI_OPERANDS | CLI_KEEPS,
+    .run = run,
+};

@@ -23,10 +23,6 @@ static int64_t thumb_abs5_addend(uint64_t word) {
     return (int64_t)bits_of(word, 10, 6) << 2;
 }
 
-static int64_t thumb_imm12_addend(uint64_t word) {
-    return (int64_t)bits_of(word, 27, 16);
-}
-
 // These two fields are unsigned, so their largest value stands for the PC bias, -4.
 static int64_t thumb_pc8_addend(uint64_t word) {
     return (int64_t)(((bits_of(word, 7, 0) << 2) + 4) & 0x3ff) - 4;
@@ -193,8 +189,6 @@ static const struct row rows[] = {
     ROW(GOT_PREL,       SLOT_PLUS_A | MINUS_P,   DATA),
     ROW(GOT_ABS,        SLOT_PLUS_A,             DATA),
     ROW(GOT_BREL12,     SLOT_PLUS_A | MINUS_GOT, CODED(arm_ldr), SIGNED(13), ARM),
-    ROW(THM_GOT_BREL12, SLOT_PLUS_A | MINUS_GOT, FIELD(4, RUN(11, 0, 16)), UNSIGNED(12), THUMB,
-                                                 .addend = thumb_imm12_addend),
 
     ROW(TLS_GD32,   SLOT_PLUS_A | MINUS_P,   DATA, .slot = SLOT_TLS_GD),
     ROW(TLS_LDM32,  SLOT_PLUS_A | MINUS_P,   DATA, .slot = SLOT_TLS_LD),
@@ -211,7 +205,6 @@ static const struct row rows[] = {
                            DESC),
     ROW(TLS_DESCSEQ,       .flags = ROW_MARKER | ROW_INSTRUCTION, DESC),
     ROW(THM_TLS_DESCSEQ16, .flags = ROW_MARKER | ROW_INSTRUCTION | ROW_THUMB, DESC),
-    ROW(THM_TLS_DESCSEQ32, .flags = ROW_MARKER | ROW_INSTRUCTION | ROW_THUMB, DESC),
 
     ROW(SBREL32,          NO_VALUE, DATA, BASED),
     ROW(MOVW_BREL_NC,     NO_VALUE, MOV(0, ANY_VALUE), BASED),

@@ -18,8 +18,7 @@ static bool is_call(uint32_t type) {
 }
 
 static bool is_marker(uint32_t type) {
-    return type == R_ARM_TLS_DESCSEQ || type == R_ARM_THM_TLS_DESCSEQ16 ||
-           type == R_ARM_THM_TLS_DESCSEQ32;
+    return type == R_ARM_TLS_DESCSEQ || type == R_ARM_THM_TLS_DESCSEQ16;
 }
 
 static uint64_t label_of(const struct rel *literal) {

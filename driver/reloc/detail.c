@@ -84,7 +84,8 @@ static void detail_fill(const struct site *site, struct reloc_site *detail) {
     const struct judge *judge = site->judge;
     detail->fault = detail->outcome == OUTCOME_MISMATCH ? judge->fault : FAULT_NONE;
     detail->form = site->form;
-    detail->field = site->field ?: site->row ? &site->row->field : NULL;
+    if (site->row)
+        detail->field = site->field.size ? site->field : site->row->field;
     detail->shown_at = (int32_t)(site->P + site->shown_at - detail->P);
     detail->size = site->shown_size;
     memcpy(detail->expected, site->expected, site->shown_size);

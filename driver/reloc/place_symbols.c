@@ -169,7 +169,8 @@ static void anchor_apply(struct reloc_check *check, struct section *section,
 static bool global_may_be_replaced(const struct reloc_check *check, const struct symbol *symbol) {
     const struct symbol *stated = symbol->global->in_image;
     bool unseen = !check->link.known || check->partial;
-    return check->link.script || (unseen && symbol->bind == STB_WEAK) ||
+    bool reserved = !strcmp(symbol->name, "__global_pointer$"); // GNU ld and mold always set it
+    return reserved || check->link.script || (unseen && symbol->bind == STB_WEAK) ||
            (!check->link.known && stated->section == SYMBOL_ABSOLUTE && check->map);
 }
 

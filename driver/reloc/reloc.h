@@ -124,7 +124,7 @@ struct reloc_site {
     uint64_t value;               // the formula's result, if has_value
     bool has_value;               // the table or a hook computed one
     const char *form;             // the rewrite or stub that was accepted, or NULL
-    const struct field *field;    // the field in `expected`: the row's, or a rewritten form's
+    struct field field;           // the field in `expected`: the row's, or a rewritten form's
     int32_t shown_at;             // where the bytes below start, relative to P
     uint8_t size;                 // bytes in each; may be 0
     uint8_t expected[SITE_BYTES]; // what should be there

@@ -77,7 +77,8 @@ enum outcome site_check_value(struct site *site, const struct row *row, int64_t 
     le_write(bytes, sizeof bytes, field_encode(&row->field, container, value));
     site->value = value;
     site->has_value = true;
-    site->field = &row->field;
+    if (!site->judge->quiet)
+        site->field = row->field; // a copy, as hooks build rows on their stacks
     enum outcome outcome = site_expect(site, delta, bytes, row->field.size);
     int64_t ranged = value_for_range(site, row, value),
             shown = (int64_t)((uint64_t)ranged - row->field.round);

@@ -32,7 +32,7 @@ void site_start(struct site *site, struct judge *judge, const struct section *se
     site->features = image->features;
     site->has_value = site->overflow = site->deleted = false;
     site->form = NULL;
-    site->field = NULL;
+    site->field.size = 0;
     site->shown_at = 0;
     site->shown_size = site->claim_count = site->absorbed_count = 0;
     site->choice = 0;

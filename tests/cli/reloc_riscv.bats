@@ -46,9 +46,12 @@ image_make() {
 
 @test "the RISC-V probes pass as images with no section headers" {
     for bits in 32 64; do
-        for linker in "$BFD" ld.lld-14 ld.lld-19 mold; do
-            probe_for "$bits" "$linker"
-            probe_passes_bare "qemu-riscv$bits" "${link[@]}" --no-relax -- "${objects[@]}"
+        for linker in ld.lld-14 ld.lld-19 mold; do
+            image_make "$bits" "$linker"
+            gp=$(symbol_address image '__global_pointer$') # only GNU ld's map has it
+            strip_section_headers image
+            run -42 timeout 20 "qemu-riscv$bits" ./image
+            reloc_passes --symbol "__global_pointer\$=$gp" "${image[@]}"
         done
         probe_for "$bits" "$BFD"
         probe_passes_bare "qemu-riscv$bits" "${link[@]}" -- "${objects[@]}"

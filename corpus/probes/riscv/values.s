@@ -9,8 +9,6 @@
 	.section .sdata, "aw", @progbits
 	.balign 8
 	.zero 0x100
-	.weak __global_pointer$		# so that an image with no symbols still has one
-__global_pointer$:
 	.type small, @object
 small:
 	.word 0, 7

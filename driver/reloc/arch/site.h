@@ -65,7 +65,7 @@ struct site {
     uint64_t value;               // the formula's result, if has_value
     bool has_value;               // set by site_check_value
     const char *form;             // optional: a literal that names the rewrite accepted
-    const struct field *field;    // set by site_check_value: the field that it filled
+    struct field field;           // set by site_check_value: the field that it filled
     int32_t shown_at;             // where `expected` and `actual` start, relative to P
     uint8_t shown_size;           // bytes in each
     uint8_t expected[SITE_BYTES]; // what should be there

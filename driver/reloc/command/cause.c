@@ -51,7 +51,7 @@ static bool is_relocated(const Slip *slip, uint64_t offset) {
 // the addend stored there, or for its own.
 static bool lies_at(const Slip *slip, int64_t distance) {
     const struct reloc_site *site = slip->site;
-    const struct field *field = site->field;
+    const struct field *field = &site->field;
     const uint64_t offset = site->offset + distance;
     const uint8_t *in = input_at(slip, offset, field->size);
     const uint8_t *out =
@@ -88,7 +88,7 @@ static char *shift_explain(const Slip *slip) {
     const int low = __builtin_ctzll(slip->mask);
     const int high = 63 - __builtin_clzll(slip->mask);
     const uint64_t bits = (slip->expected & slip->mask) >> low;
-    const int size = 8 * slip->site->field->size;
+    const int size = 8 * slip->site->field.size;
     const uint64_t whole = UINT64_MAX >> (64 - size);
     for (int to = 0; bits && to < size; to++) {
         const uint64_t moved = bits << to & whole;
@@ -105,7 +105,7 @@ static char *shift_explain(const Slip *slip) {
 }
 
 static char *order_explain(const Slip *slip) {
-    const int size = slip->site->field->size;
+    const int size = slip->site->field.size;
     if (size > 1 && slip->actual == __builtin_bswap64(slip->expected) >> (64 - 8 * size))
         return xstrdup("right value in the wrong bits: its bytes are in reverse order");
     if (size == 4 && slip->actual == (slip->expected >> 16 | (slip->expected & 0xffff) << 16))
@@ -159,7 +159,7 @@ static bool addend_passes(const Slip *slip, int64_t error) {
 
 // How far the field is from the one expected, modulo the field's size; 0 if that says nothing.
 static int64_t field_error(const Slip *slip) {
-    const struct field *field = slip->site->field;
+    const struct field *field = &slip->site->field;
     if (!slip->plain || (slip->actual ^ slip->expected) & ~slip->mask)
         return 0;
     const uint64_t error =
@@ -213,7 +213,7 @@ static char *instruction_explain(const Slip *slip) {
 static Slip slip_of(const Subject *subject, const struct reloc_site *site) {
     Slip slip = {subject, site,
                  .section = reloc_section_get(subject->check, site->ref.section).view};
-    const struct field *field = site->field;
+    const struct field *field = &site->field;
     const uint8_t *input = input_at(&slip, site->offset, field->size);
     slip.mask = field_mask(field);
     slip.plain = input && slip.mask && site->shown_at == 0 && site->size == field->size;

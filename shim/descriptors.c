@@ -46,9 +46,11 @@ static bool save_output(int fd, int flags, const struct stat *status) {
 
 static bool save(int fd) {
     struct stat status;
-    if (fd <= STDERR_FILENO || fd == PROTOCOL_SOCKET_FD || !status_of_descriptor(fd, &status) ||
-        S_ISDIR(status.st_mode) || S_ISCHR(status.st_mode))
+    if (fd == PROTOCOL_SOCKET_FD || !status_of_descriptor(fd, &status) || S_ISDIR(status.st_mode) ||
+        S_ISCHR(status.st_mode))
         return true;
+    if ((fd == STDOUT_FILENO || fd == STDERR_FILENO) && S_ISFIFO(status.st_mode))
+        return true; // the driver's
     const int flags = fcntl(fd, F_GETFL);
     if (!S_ISREG(status.st_mode) || read_count == MAX_READ)
         return false;

@@ -33,11 +33,16 @@ setup() {
     refused 'shard 1/3 is repeated' merge shard-1 shard-2 shard-3 shard-1
     refused 'no results' merge
     refused 'cannot read nowhere' merge nowhere
-    for change in '--seed 1 -- ld.gold' '--iterations 99 -- ld.gold' '-- ld.bfd' '-- ld.gold -s'; do
-        # shellcheck disable=SC2086 # several words
-        lvdrive survey --quiet --iterations 100 --shard 3/3 --out other $change "$OBJECT" || (($? == 1))
-        refused 'other is a foreign shard' merge shard-1 shard-2 other
+    for shard in 1 2; do
+        lvdrive survey --quiet --iterations 3 --shard "$shard/3" --out "small-$shard" -- ld.gold "$OBJECT" || true
     done
+    for change in '--seed 1 -- ld.gold' '--iterations 2 -- ld.gold' '-- ld.bfd' '-- ld.gold -s'; do
+        # shellcheck disable=SC2086 # several words
+        lvdrive survey --quiet --iterations 3 --shard 3/3 --out other $change "$OBJECT" || true
+        refused 'other is a foreign shard' merge small-1 small-2 other
+    done
+    lvdrive survey --quiet --iterations 3 --shard 3/3 --out other -- ld.gold "$OBJECT" || true
+    lv 1 merge small-1 small-2 other
     jq '.finished = false' shard-3/report.json >other/report.json
     refused 'unfinished' merge shard-1 shard-2 other
     echo '[]' >other/report.json

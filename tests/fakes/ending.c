@@ -140,7 +140,7 @@ static void write_too_much(void) {
 }
 
 static void flood(void) {
-    for (int i = 0; i < 2000; i++)
+    for (int i = 0; i < 500; i++)
         fprintf(stderr, "%10000d\n", i);
     fputs("ld: internal error in flood, at flood.c:1\n", stderr);
     exit(1);

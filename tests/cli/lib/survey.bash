@@ -14,7 +14,7 @@ ends() {
     local status=$1 name=$2
     shift 2
     sound_input
-    lv "$status" survey --iterations 2 --input in "$@" -- "$FAKES/ending" "--end=$name" in -o out
+    lv "$status" survey --iterations 2 --timeout 30 --input in "$@" -- "$FAKES/ending" "--end=$name" in -o out
     holds '.notices | tostring | test("copies") | not'
 }
 

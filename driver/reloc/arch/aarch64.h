@@ -21,6 +21,7 @@
 #define A64_ADRP 0x90000000U
 #define A64_ADD 0x91000000U
 #define A64_MOVZ 0xd2800000U
+#define A64_MOVK 0xf2800000U
 #define A64_MOV 0xaa0003e0U
 
 #define A64_PAGE(address) ((address) & ~UINT64_C(0xfff))

@@ -228,9 +228,27 @@ static enum outcome marker_check(struct site *site, const struct sequence *seque
     return sequence_run(site, sequence);
 }
 
+// The halves of initial exec may be far apart, and each has one relaxed form of its own.
+static enum outcome lone_check(struct site *site) {
+    const struct row *rows = arch_aarch64.rows;
+    uint32_t in, out;
+    if (!arm_containers(site, 0, 4, &in, &out))
+        return site_check_row(site);
+    uint32_t movz = A64_MOVZ | 1U << 21 | a64_rd(in);
+    if (site->rel.type == R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 && (out & ~0x1fffe0U) == movz)
+        return site_check_as(site, &rows[R_AARCH64_TLSLE_MOVW_TPREL_G1], 0, movz);
+    if (site->rel.type == R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC && a64_is_movk(out) &&
+        a64_rd(in) == a64_rn(in))
+        return site_check_as(site, &rows[R_AARCH64_TLSLE_MOVW_TPREL_G0_NC], 0,
+                             A64_MOVK | a64_rd(in));
+    return a64_single_check(site);
+}
+
 enum outcome a64_tls_check(struct site *site) {
     struct sequence sequence;
-    if (!sequence_find(site, &sequence) || !sequence_rewritten(&sequence))
+    if (!sequence_find(site, &sequence))
+        return lone_check(site);
+    if (!sequence_rewritten(&sequence))
         return a64_single_check(site);
     site_claim(site, 0, 4);
     enum outcome outcome = sequence.owns_call ? call_absorb(site, &sequence) : OUTCOME_CHECKED;

@@ -11,7 +11,8 @@
 #include "reloc/command/parts.h"
 #include "reloc/model.h"
 
-// Each linker takes some of these and rejects the rest. NULL leaves the layout to the linker.
+// Each linker takes some of these; lld and mold reject the first. NULL leaves the layout to the
+// linker.
 static const char *const base_flags[] = {"-Ttext-segment", "--image-base", "-Ttext", NULL};
 
 // One second linker's attempt on one subject.
@@ -143,7 +144,8 @@ static bool link_try(Oracle *oracle, const char *flag) {
 static bool link_elsewhere(Oracle *oracle) {
     const struct reloc_result *result = oracle->subject->result;
     const size_t last = COUNT_OF(base_flags) - 1;
-    for (size_t i = result->movable || result->relocatable ? last : 0; i <= last; i++) {
+    const bool lacks_first = strstr(oracle->linker, "lld") || strstr(oracle->linker, "mold");
+    for (size_t i = result->movable || result->relocatable ? last : lacks_first; i <= last; i++) {
         if (!link_try(oracle, base_flags[i]))
             return error_set("the oracle linker %s: %s", oracle->linker, error_text());
         if (oracle->second.check && moved_count(oracle))

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# A quick part of `make matrix`, and the linker faults that it found, reduced.
+
+load lib/common
+load lib/probe
+
+REDUCED=$ROOT/tests/matrix/reduced
+
+# bats test_tags=slow
+@test "real programs raise no false alarm, and their corruptions are caught" {
+    local links=(x86_64/c/{static/gold,static-pie/mold,shared/bfd,client/bfd}
+        x86_64/c++/{static/lld-19,pie/mold,shared/gold} x86_64/rust/pie/lld-14
+        {i386,aarch64,armhf,riscv64}/c/{static/bfd,pie/lld-19,shared/mold})
+    run -0 "$ROOT/tools/matrix" --out out --corruptions 80 --only "^($(IFS='|' && echo "${links[*]//+/\\+}"))$"
+    [[ $(grep -c ' pass ' out/links.txt) == 20 ]]
+    [[ $output == *'caught 80 of 80'* ]]
+}
+
+@test "the matrix fails when a corruption goes unnoticed" {
+    mkdir blind
+    ln -s "$LV_BUILD/matrix-corrupt" blind/
+    cat >blind/lvdrive <<END
+#!/bin/bash
+[[ \$* == *--image* ]] || exec "$LV_BUILD/lvdrive" "\$@"
+END
+    chmod +x blind/lvdrive
+    LV_BUILD=$PWD/blind run -1 "$ROOT/tools/matrix" --out out --corruptions 2 --only x86_64/c/pie/bfd
+    [[ $output == *'FAILED to catch'*'caught 0 of 2'* ]]
+}
+
+@test "mold leaves a static program's IRELATIVE table unbounded after -Bdynamic" {
+    as "$REDUCED/mold-iplt-bounds.s" -o a.o
+    reloc_is 1 '[.mismatches[].symbol] == ["__rela_iplt_start", "__rela_iplt_end"]' -- \
+        mold -static a.o -Bdynamic
+    reloc_passes -- mold -static a.o
+}
+
+@test "gold takes a PLT entry for an aarch64 function's address without exporting it" {
+    aarch64-linux-gnu-as "$REDUCED/gold-aarch64-canonical-plt.s" -o a.o
+    aarch64-linux-gnu-as -o b.o <<<'.globl puts; .type puts, %function; puts: ret'
+    aarch64-linux-gnu-ld.bfd -shared b.o -o b.so
+    fault_caught 'PLT entry' R_AARCH64_ADD_ABS_LO12_NC -- aarch64-linux-gnu-ld.gold a.o ./b.so
+    reloc_passes -- aarch64-linux-gnu-ld.bfd a.o ./b.so
+}
+
+@test "gold loses a local variable's initial exec slot on arm32" {
+    arm-linux-gnueabihf-as "$REDUCED/gold-arm-local-ie.s" -o a.o
+    fault_caught 'GOT slot' R_ARM_TLS_IE32 -- arm-linux-gnueabihf-ld.gold -shared a.o
+    reloc_passes -- arm-linux-gnueabihf-ld.bfd -shared a.o
+}
+
+@test "GNU ld moves an absolute symbol's GOT slot with an aarch64 PIE" {
+    aarch64-linux-gnu-as "$REDUCED/bfd-aarch64-absolute-got.s" -o a.o
+    fault_caught 'made to move' R_AARCH64_LD64_GOT_LO12_NC -- aarch64-linux-gnu-ld.bfd -pie a.o
+    reloc_passes -- ld.lld-19 -pie a.o
+}

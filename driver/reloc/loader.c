@@ -69,6 +69,8 @@ struct binding loader_own(const struct image *image, const struct load *load, ui
 }
 
 uint64_t loader_ifunc(const struct image *image, uint64_t resolver) {
+    if (!image_segment_at(image, resolver)) // or its high bits would be multiplied away
+        return made_up_for(image)->reserved;
     return word_wrap(image->arch, made_up_for(image)->ifuncs + 4 * resolver);
 }
 

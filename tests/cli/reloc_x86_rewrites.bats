@@ -193,3 +193,35 @@ END
     edit_caught 'bind its own' R_X86_64_PLT32 plt 28 e6 # past the header's push
     edit_caught 'bind its own' R_X86_64_PLT32 plt 8 00  # not through the GOT's third word
 }
+
+@test "lld and gold take %ebx for the GOT when relaxing i386 TLS, whichever register holds it" {
+    assemble 32 a.o <<'END'
+    .globl _start
+_start:
+    add $_GLOBAL_OFFSET_TABLE_, %esi
+    lea datum@tlsgd(%esi), %eax
+    call *___tls_get_addr@GOT(%esi)
+END
+    assemble 32 b.o <<<'.globl datum, ___tls_get_addr; ___tls_get_addr: .section .tbss; datum: .zero 4'
+    ld.bfd -m elf_i386 -shared b.o -o b.so
+    reloc_passes -- ld.bfd -m elf_i386 -pie a.o ./b.so
+    for linker in ld.gold ld.lld-19; do
+        fault_caught 'register differs' R_386_TLS_GD -- "$linker" -m elf_i386 -pie a.o ./b.so
+    done
+}
+
+@test "the forms of mold 2 pass" {
+    assemble 64 a.o <<'END'
+    .globl _start, __tls_get_addr
+_start: call *_start@GOTPCREL(%rip)
+    lea datum@tlsld(%rip), %rdi
+    call *__tls_get_addr@GOTPCREL(%rip)
+__tls_get_addr: ret
+    .section .tdata, "awT"
+datum:  .quad 0
+END
+    link_good ld.bfd
+    poke_at good _start 0 40 e8 fa ff ff ff 48 31 c0 64 48 8b 00 48 2d 08 00 00 00
+    reloc_passes --image good --map map a.o
+    edit_caught . R_X86_64_TLSLD _start 15 10
+}

@@ -11,6 +11,18 @@
 
 // Loads from the GOT.
 
+// The spare byte is a no-op, or a prefix that a direct branch ignores.
+static const struct x86_form call_forms[] = {
+    {"direct call", "67 e8 V", X86_BRANCH},
+    {"direct call", "90 e8 V", X86_BRANCH},
+    {"direct call", "e8 V 90", X86_BRANCH},
+    {0},
+};
+static const struct x86_form jump_forms[] = {
+    {"direct jump", "e9 V 90", X86_BRANCH},
+    {"direct jump", "90 e9 V", X86_BRANCH},
+    {0},
+};
 static const struct x86_form mov_based[] = {
     {"mov to lea", "8d 10rrrbbb V", X86_ADDRESS_FROM_GOT},
     {"mov to immediate", "c7 11000rrr V", X86_ADDRESS_LOW},
@@ -31,10 +43,10 @@ static const struct x86_sequence got_unmarked[] = {
 static const struct x86_sequence got_marked[] = {
     {"8b 10rrrbbb V", mov_based},
     {"8b 00rrr101 V", mov_absolute},
-    {"ff 10010bbb V", x86_call_forms},
-    {"ff 15 V", x86_call_forms},
-    {"ff 10100bbb V", x86_jump_forms},
-    {"ff 25 V", x86_jump_forms},
+    {"ff 10010bbb V", call_forms},
+    {"ff 15 V", call_forms},
+    {"ff 10100bbb V", jump_forms},
+    {"ff 25 V", jump_forms},
     {"85 10rrrbbb V", x86_test_forms},
     {"85 00rrr101 V", x86_test_forms},
     {"00ooo011 10rrrbbb V", x86_binop_forms},

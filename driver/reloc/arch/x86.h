@@ -70,9 +70,8 @@ struct x86_form {
     enum x86_value value; // what its V holds
 };
 
-// What both targets may make of a call, jump, test or binary operation on a GOT slot.
-extern const struct x86_form x86_call_forms[], x86_jump_forms[], x86_test_forms[],
-    x86_binop_forms[];
+// What both targets may make of a test or binary operation on a GOT slot.
+extern const struct x86_form x86_test_forms[], x86_binop_forms[];
 
 // The names of the TLS relaxations.
 #define X86_GD_TO_IE "general dynamic to initial exec"

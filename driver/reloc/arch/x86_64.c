@@ -10,6 +10,20 @@
 
 // Loads from the GOT. A displacement and an immediate both end the instruction, so V stays put.
 
+// The spare byte is a no-op, or a prefix that a direct branch ignores.
+static const struct x86_form call_forms[] = {
+    {"direct call", "67 e8 V", X86_BRANCH},
+    {"direct call", "90 e8 V", X86_BRANCH},
+    {"direct call", "40 e8 V", X86_BRANCH},
+    {"direct call", "e8 V 90", X86_BRANCH},
+    {0},
+};
+static const struct x86_form jump_forms[] = {
+    {"direct jump", "e9 V 90", X86_BRANCH},
+    {"direct jump", "90 e9 V", X86_BRANCH},
+    {"direct jump", "40 e9 V", X86_BRANCH},
+    {0},
+};
 static const struct x86_form mov_unmarked[] = {
     {"mov to lea", "8d 00rrr101 V", X86_ADDRESS_FROM_PC},
     {0},
@@ -53,8 +67,8 @@ static const struct x86_sequence got_unmarked[] = {
     {0},
 };
 static const struct x86_sequence got_plain[] = {
-    {"ff 15 V", x86_call_forms},
-    {"ff 25 V", x86_jump_forms},
+    {"ff 15 V", call_forms},
+    {"ff 25 V", jump_forms},
     {"8b 00rrr101 V", mov_32},
     {"85 00rrr101 V", x86_test_forms},
     {"00ooo011 00rrr101 V", x86_binop_forms},
@@ -67,8 +81,8 @@ static const struct x86_sequence got_rex[] = {
     {"01000RXB 8b 00rrr101 V", mov_rex_32},
     {"01000RXB 85 00rrr101 V", test_rex_32},
     {"01000RXB 00ooo011 00rrr101 V", binop_rex_32},
-    {"ff 15 V", x86_call_forms},
-    {"ff 25 V", x86_jump_forms},
+    {"ff 15 V", call_forms},
+    {"ff 25 V", jump_forms},
     {0},
 };
 
@@ -100,6 +114,7 @@ static const struct x86_form local_forms[] = {
     {X86_LD_TO_LE, LOAD_TP " ~", X86_THREAD_POINTER},
     {X86_LD_TO_LE, LOAD_TP_SHORT " 48 2d V ~", X86_BLOCK_NEGATED}, // sub $V, %rax
     {X86_LD_TO_LE, LOAD_TP_SHORT " 48 05 V ~", X86_BLOCK},         // add $V, %rax
+    {X86_LD_TO_LE, "48 " LOAD_TP_SHORT " 48 2d V ~", X86_BLOCK_NEGATED},
     {X86_LD_TO_LE, LOAD_TP " 48 2d V ~", X86_BLOCK_NEGATED},
     {0},
 };

@@ -5,19 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// The spare byte is a no-op, or a prefix that a direct branch ignores.
-const struct x86_form x86_call_forms[] = {
-    {"direct call", "67 e8 V", X86_BRANCH},
-    {"direct call", "90 e8 V", X86_BRANCH},
-    {"direct call", "e8 V 90", X86_BRANCH},
-    {0},
-};
-const struct x86_form x86_jump_forms[] = {
-    {"direct jump", "e9 V 90", X86_BRANCH},
-    {"direct jump", "90 e9 V", X86_BRANCH},
-    {"direct jump", "67 e9 V", X86_BRANCH},
-    {0},
-};
 const struct x86_form x86_test_forms[] = {
     {"test to immediate", "f7 11000rrr V", X86_ADDRESS_LOW},
     {0},

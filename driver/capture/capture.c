@@ -112,9 +112,7 @@ static char *admit_sample(const Capture *capture, const char *draft, const char 
 static void forget_loss(json_t *lost, const json_t *entry) {
     for (size_t i = json_array_size(lost); i-- > 0;)
         if (json_equal(json_object_get(json_array_get(lost, i), "output"),
-                       json_object_get(entry, "output")) &&
-            json_equal(json_object_get(json_array_get(lost, i), "linker"),
-                       json_object_get(entry, "linker")))
+                       json_object_get(entry, "output")))
             json_array_remove(lost, i);
 }
 

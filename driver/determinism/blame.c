@@ -5,6 +5,7 @@
 enum {
     CONTROL_REPEATS = 6,
     CONFIRMATIONS = 5,
+    CHANCE_CONFIRMATIONS = 4,
     VARIANTS = 4,      // of each variation, tried besides the one that was seen to differ
     THREAD_TRIES = 24, // a race needs luck, too
 };
@@ -74,9 +75,9 @@ static bool differs(Search *search, const Conditions *conditions) {
 }
 
 // How many of several more runs differ, each after a run of the control.
-static unsigned confirm(Search *search, const Conditions *conditions) {
+static unsigned confirm(Search *search, const Conditions *conditions, int rounds) {
     unsigned count = 0;
-    for (int i = 0; i < CONFIRMATIONS; i++) {
+    for (int i = 0; i < rounds; i++) {
         repeat_control(search);
         count += differs(search, conditions);
     }
@@ -89,11 +90,12 @@ static bool try_setting(Search *search, Variation variation, int setting) {
     conditions.settings[variation] = setting;
     // With ASLR or with threads, one setting does not always have one effect.
     const bool by_chance = variation == VARIATION_THREADS || variation == VARIATION_ADDRESSES;
-    const unsigned needed = !by_chance ? CONFIRMATIONS : variation == VARIATION_THREADS ? 1 : 3;
+    const unsigned needed = by_chance ? CHANCE_CONFIRMATIONS : CONFIRMATIONS;
+    const int rounds = variation == VARIATION_THREADS ? THREAD_TRIES : CONFIRMATIONS;
     Product product;
     const bool guilty = make(search, &conditions, &product) &&
                         !product_equal(&product, &search->control) &&
-                        confirm(search, &conditions) >= needed;
+                        confirm(search, &conditions, rounds) >= needed;
     if (guilty)
         publish(search, 1U << variation, &search->control, &product);
     product_free(&product);
@@ -114,7 +116,7 @@ static void try_variation(Search *search, Variation variation, int seen) {
 // No variation does it alone: pins one after another for as long as the difference stays.
 static void try_combination(Search *search, const Product *suspect) {
     Conditions conditions = suspect->conditions;
-    if (confirm(search, &conditions) < CONFIRMATIONS)
+    if (confirm(search, &conditions, CONFIRMATIONS) < CONFIRMATIONS)
         return;
     unsigned needed = 0;
     for (int i = VARIATION_COUNT - 1; i >= 0; i--) {

@@ -184,25 +184,33 @@ static bool run_program(Study *study, const LinkResult *linked) {
     return ran;
 }
 
-// A static linker is surely out of the shim's reach. Another may only have read no object.
-static void note_unreached(Study *study, const char *linker) {
-    Program program;
-    const bool is_static = program_inspect(linker, &program) && program.elf && !program.loader;
+static bool is_static(const char *path) {
+    Program program = {0};
+    const bool found = path && program_inspect(path, &program) && program.elf && !program.loader;
     program_free(&program);
-    if (is_static)
+    return found;
+}
+
+// A static linker, or a static wrapper around one, is surely out of the shim's reach. Another that
+// the shim did not see at work may only have read no object.
+static void note_reach(Study *study, const LinkResult *baseline) {
+    static const char hole[] = "the clock and the inputs' times were not varied, and addresses and "
+                               "threads only as far as the kernel varies them.";
+    AUTO_FREE char *head = path_find_program(study->subject.link->argv.items[0]);
+    if (is_static(head) || is_static(baseline->linker)) {
         lower_verdict(study, VERDICT_INCOMPLETE);
-    report_notice(study->report,
-                  "%s the clock and the inputs' times were not varied, and addresses and threads "
-                  "only as far as the kernel varies them.",
-                  is_static
-                      ? "The linker is static, so preloading cannot reach it:"
-                      : "The shim saw the linker read no object. If it makes raw system calls,");
+        report_notice(study->report, "The linker is static, so preloading cannot reach it: %s",
+                      hole);
+    } else if (!baseline->reached) {
+        report_notice(study->report,
+                      "The shim saw the linker read no object. If it makes raw system calls, %s",
+                      hole);
+    }
 }
 
 static bool study_accepted(Study *study, const Product *ordinary) {
     const LinkResult *baseline = &ordinary->result;
-    if (!baseline->reached)
-        note_unreached(study, baseline->linker);
+    note_reach(study, baseline);
     study->subject.output_size = baseline->output_size;
     return repeat(study, ordinary) && (!study->options->invocation || run_program(study, baseline));
 }

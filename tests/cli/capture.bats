@@ -113,7 +113,9 @@ leave_home() {
     mkdir project
     echo 'int answer(void); int main(void) { return answer(); }' >project/main.c
     echo 'int answer(void) { return 42; }' >project/answer.c
-    lv 0 capture --corpus corpus -- gcc -g -O2 -flto project/main.c project/answer.c -o project/app
+    for linker in bfd mold; do
+        lv 0 capture --corpus corpus -- gcc -fuse-ld=$linker -g -O2 -flto project/*.c -o project/app
+    done
     leave_home
     lv 0 diff --expect-status 42 --corpus moved -- ld.gold
 }

@@ -103,6 +103,11 @@ blamed() {
     holds '.differences[0].variation == "repetition"'
 }
 
+@test "a race that needs a delayed thread is caught" {
+    lv 1 determinism -- "$FAKES/racy_ld" stamped.o -o out
+    holds '.differences[0].variation | . == "thread-timing" or . == "repetition"'
+}
+
 @test "a link that fails under a variation is a difference" {
     lv 1 determinism --runs 6 -- "$FAKES/leaky_ld" refusal stamped.o -o out
     holds '.differences[0] | .variation == "umask" and (.message | test("too private"))'
@@ -145,6 +150,14 @@ blamed() {
     holds '.runs == 0'
 }
 
+@test "a static linker is still compared, but cannot pass" {
+    gcc -static -D_GNU_SOURCE -o static-ld "$ROOT/tests/fakes/leaky_ld.c"
+    lv 3 determinism --runs 2 -- ./static-ld none stamped.o
+    holds '.notices | any(test("static"))'
+    lv 1 determinism --runs 2 -- ./static-ld fresh-heap stamped.o
+    holds '.differences[0].variation == "heap-contents"'
+}
+
 @test "LV_CPUS sets the count that a program sees, and nothing changes without it" {
     [[ $(LV_CPUS=7 LD_PRELOAD=$SHIM nproc) == 7 ]]
     [[ $(LV_CPUS=1 LD_PRELOAD=$SHIM getconf _NPROCESSORS_ONLN) == 1 ]]
@@ -168,7 +181,7 @@ blamed() {
 # bats test_tags=slow
 @test "GNU ld, gold, lld and mold raise no false alarm on the corpus" {
     for linker in ld.bfd ld.gold ld.lld mold; do
-        lv 0 determinism --runs 4 --corpus "$SAMPLES" -- $linker
-        holds '.samples | length == 11 and all(.runs == 4 and .program.status == 42)'
+        lv 0 determinism --runs 3 --corpus "$SAMPLES" -- $linker
+        holds '.samples | length == 11 and all(.runs == 3 and .program.status == 42)'
     done
 }

@@ -65,13 +65,15 @@ static bool member_name(const struct reader *reader, const struct ar_hdr *header
 static bool member_add(struct reader *reader, uint64_t at, const uint8_t *bytes, uint64_t size) {
     struct input *input = reader->input;
     struct object *member = ARRAY_PUSH(input->objects, input->object_count);
-    *member = (struct object){.input = input, .bytes = bytes, .size = size, .header = at};
+    *member = (struct object){
+        .input = input, .bytes = bytes, .size = size, .header = at, .arena = &reader->check->arena};
     const char *name;
     size_t length;
     if (!member_name(reader, (const struct ar_hdr *)(input->file.data + at), member, &name,
                      &length))
         return archive_fault(input, "a member's name is outside the table of names");
-    member->member = check_keep(reader->check, xstrndup(name, length));
+    member->member = memcpy(arena_alloc(member->arena, length + 1, 1), name, length);
+    member->base_name = lbasename(member->member);
     member->name = concat(input->name, "(", member->member, ")", NULL);
     return true;
 }
@@ -153,7 +155,7 @@ static bool offers_from_members(const struct arch *arch, struct input *input) {
 
 static int member_name_order(const void *a, const void *b) {
     const struct object *x = *(struct object *const *)a, *y = *(struct object *const *)b;
-    int order = strcmp(lbasename(x->member), lbasename(y->member));
+    int order = strcmp(x->base_name, y->base_name);
     return order ? order : number_order(x->header, y->header);
 }
 
@@ -175,12 +177,12 @@ size_t archive_members_named(const struct input *input, const char *name,
     size_t low = 0, high = input->object_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (strcmp(lbasename(input->named[middle]->member), name) < 0)
+        if (strcmp(input->named[middle]->base_name, name) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    while (high < input->object_count && !strcmp(lbasename(input->named[high]->member), name))
+    while (high < input->object_count && !strcmp(input->named[high]->base_name, name))
         high++;
     *members = input->named + low;
     return high - low;

@@ -23,11 +23,6 @@ struct target target_of_entry(const struct object *object, const struct symbol *
     return target;
 }
 
-struct global *global_referenced(const struct symbol *symbol) {
-    struct global *global = symbol->global;
-    return global && global->wrapped && !symbol->section ? global->wrapped : global;
-}
-
 struct section *section_referenced(const struct reloc_check *check, const struct object *object,
                                    uint32_t symbol, uint64_t *offset) {
     if (symbol == 0)

@@ -15,11 +15,19 @@ static bool files_read(struct reloc_check *check) {
     if (!image_open(&check->image, request->image))
         return false;
     check->arch = check->image.arch;
-    if (request->map && !(check->map = map_load(request->map)))
+    if (!inputs_open(check))
         return false;
     if (check->map)
         image_adopt_outputs(&check->image, check->map);
-    return loader_run(&check->image) && inputs_open(check);
+    return loader_run(&check->image);
+}
+
+static void sections_consider(struct reloc_check *check) {
+    for (size_t i = 0; i < check->object_count; i++)
+        for (uint32_t j = 1; j < check->objects[i]->section_count; j++)
+            if (check->objects[i]->sections[j].kind != SECTION_IGNORED)
+                *ARRAY_PUSH(check->considered, check->considered_count) =
+                    &check->objects[i]->sections[j];
 }
 
 // GNU ld relaxes Xtensa code even with -r, and rewrites the relocations to match.
@@ -43,6 +51,7 @@ static bool sections_place(struct reloc_check *check) {
     if (relocatable_is_relaxed(check))
         return error_set("relaxed -r output cannot be checked on %s; link with --no-relax",
                          check->arch->name);
+    sections_consider(check);
     globals_choose(check);
     place_by_symbols(check);
     liveness_guess(check);
@@ -95,6 +104,8 @@ void reloc_check_free(struct reloc_check *check) {
     for (size_t i = 0; i < check->owned_count; i++)
         free(check->owned[i]);
     free(check->owned);
+    arena_free(&check->arena);
+    free(check->considered);
     free(check->sections);
     free(check->extents);
     free(check->slots[0].entries);
@@ -118,12 +129,13 @@ struct reloc_section reloc_section_get(const struct reloc_check *check, uint32_t
         .source = section->source,
         .confirmed = section->confirmed,
     };
-    for (uint32_t i = section->piece_count; i-- > 0;) {
+    for (uint32_t i = 0; i < section->piece_count; i++) {
         const struct piece *piece = &section->pieces[i];
         if (piece->state != PIECE_KEPT || (!piece->size && section->kind != SECTION_PLAIN))
             continue;
         described.address = piece->position - section_origin(check, section);
-        described.piece_count += piece->size > 0;
+        described.piece_count = section->piece_count - i;
+        break;
     }
     return described;
 }

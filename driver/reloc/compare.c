@@ -15,6 +15,7 @@ struct comparison {
     struct section *section; // the input
     struct claim *claims;    // what relocations answer for
     size_t claim_count;      // how many
+    size_t claim_room;       // how many fit
     bool sorted;             // they came in order
     unsigned faults;         // findings so far in plain bytes
     uint64_t compared;       // bytes, relocated or not
@@ -24,7 +25,11 @@ static void claim_add(struct comparison *comparison, struct claim claim) {
     if (comparison->claim_count &&
         comparison->claims[comparison->claim_count - 1].offset > claim.offset)
         comparison->sorted = false;
-    *ARRAY_PUSH(comparison->claims, comparison->claim_count) = claim;
+    if (comparison->claim_count == comparison->claim_room) {
+        comparison->claim_room += comparison->claim_room + comparison->section->view.rel_count + 1;
+        comparison->claims = xrealloc(comparison->claims, comparison->claim_room * sizeof claim);
+    }
+    comparison->claims[comparison->claim_count++] = claim;
 }
 
 static void rels_judge(struct comparison *comparison) {
@@ -34,6 +39,11 @@ static void rels_judge(struct comparison *comparison) {
         const struct rel *rel = &section->view.rels[i];
         if (section->outcomes[i] & RECORD_ABSORBED)
             continue;
+        unsigned passed = shortcut_try(comparison->judge.check, section, i);
+        if (passed) {
+            claim_add(comparison, (struct claim){rel->offset, passed});
+            continue;
+        }
         if (!rel_is_counted(section, rel)) {
             section->outcomes[i] = RECORD_UNCOUNTED;
             continue;
@@ -179,6 +189,7 @@ static int claim_order(const void *a, const void *b) {
 
 static void bytes_compare(struct comparison *comparison) {
     const struct section *section = comparison->section;
+    const struct image *image = &comparison->judge.check->image;
     for (size_t i = 0; section->extras && i < section->extras->claim_count; i++)
         claim_add(comparison, section->extras->claims[i]);
     if (!comparison->sorted)
@@ -190,12 +201,20 @@ static void bytes_compare(struct comparison *comparison) {
         if (piece->state != PIECE_KEPT)
             continue;
         comparison->compared += section->view.bytes ? piece->size : 0;
+        // Where no dynamic relocation lands, the file's bytes are those of every load.
+        const struct fixup *fixup = loader_fixup_from(
+            image,
+            piece->position - 2 * sizeof(uint64_t) * (piece->position > 2 * sizeof(uint64_t)));
+        bool still =
+            section->view.bytes && (!fixup || fixup->rel.offset >= piece->position + piece->size);
+        const uint8_t *out = still ? image_bytes(image, NULL, piece->position, piece->size) : NULL;
         for (uint64_t at = piece->offset, end = at + piece->size;; next++) {
             const struct claim *claim =
                 next < comparison->claim_count ? &comparison->claims[next] : NULL;
             uint64_t stop = claim && claim->offset < end ? claim->offset : end;
             at = at > claimed ? at : claimed;
-            if (at < stop)
+            if (at < stop && (!out || memcmp(section->view.bytes + at, out + (at - piece->offset),
+                                             stop - at) != 0))
                 run_compare(comparison, piece, at, stop);
             if (!claim || claim->offset >= end)
                 break;
@@ -222,7 +241,7 @@ void sections_compare(struct reloc_check *check) {
     size_t total = 0;
     for (size_t i = 0; i < check->section_count; i++)
         total += check->sections[i]->view.rel_count;
-    uint8_t *outcomes = check_keep(check, xcalloc(total, 1));
+    uint8_t *outcomes = arena_alloc(&check->arena, total, 1);
     for (size_t i = 0; i < check->section_count; outcomes += check->sections[i++]->view.rel_count)
         check->sections[i]->outcomes = outcomes;
     parallel_for(check, check->section_count, section_compare, NULL);

@@ -84,10 +84,11 @@ static void libelf_start(void) {
     elf_version(EV_CURRENT);
 }
 
-bool elf_file_open(struct elf_file *file, const char *name, const uint8_t *bytes, size_t size) {
+bool elf_file_open(struct elf_file *file, const char *name, const uint8_t *bytes, size_t size,
+                   struct arena *arena) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, libelf_start);
-    *file = (struct elf_file){.name = name, .bytes = bytes, .size = size};
+    *file = (struct elf_file){.name = name, .bytes = bytes, .size = size, .arena = arena};
     if (!elf_file_is(bytes, size))
         return error_set("%s is not an ELF file; name the linker's input or output itself", name);
     if (size > EI_DATA && bytes[EI_DATA] == ELFDATA2MSB)
@@ -159,7 +160,7 @@ bool elf_file_symbols(const struct elf_file *file, size_t index, struct symbol *
     if (!table_get(file, index, ELF_T_SYM, &data, &entries) ||
         !strings_get(file, file->sections[index].sh_link, &names, &names_size))
         return false;
-    *symbols = xmalloc(entries * sizeof **symbols);
+    *symbols = arena_alloc(file->arena, entries, sizeof **symbols);
     for (uint32_t i = 0; i < entries; i++) {
         GElf_Sym entry;
         uint32_t section, far = 0;
@@ -183,23 +184,31 @@ bool elf_file_symbols(const struct elf_file *file, size_t index, struct symbol *
     return true;
 }
 
-static int rel_order(const void *a, const void *b) {
-    const struct rel *x = *(const struct rel *const *)a, *y = *(const struct rel *const *)b;
-    return x->offset != y->offset ? number_order(x->offset, y->offset) : (x > y) - (x < y);
+// Returns where the sorted run that starts at `start` ends.
+static uint32_t run_end(const struct rel *rels, uint32_t start, uint32_t count) {
+    uint32_t end = start + (start < count);
+    while (end < count && rels[end - 1].offset <= rels[end].offset)
+        end++;
+    return end;
 }
 
 // Sorts by offset, and keeps the order of those at one offset, as composition depends on it.
-static void rels_sort(struct rel **rels, uint32_t count) {
-    const struct rel **order = xmalloc(count * sizeof *order);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = &(*rels)[i];
-    qsort(order, count, sizeof *order, rel_order);
-    struct rel *sorted = xmalloc(count * sizeof *sorted);
-    for (uint32_t i = 0; i < count; i++)
-        sorted[i] = *order[i];
-    free(order);
-    free(*rels);
-    *rels = sorted;
+// Assemblers write a few sorted runs, so each pass merges neighbouring runs.
+static void rels_sort(struct rel *rels, uint32_t count) {
+    struct rel *spare = xmalloc(count * sizeof *spare);
+    for (bool merged = true; merged;) {
+        merged = false;
+        for (uint32_t start = 0, end; start < count; start = end) {
+            uint32_t middle = run_end(rels, start, count), left = 0, right = middle;
+            end = run_end(rels, middle, count);
+            merged |= middle < end;
+            memcpy(spare, rels + start, (middle - start) * sizeof *spare);
+            for (uint32_t at = start; left < middle - start; at++)
+                rels[at] = right < end && rels[right].offset < spare[left].offset ? rels[right++]
+                                                                                  : spare[left++];
+        }
+    }
+    free(spare);
 }
 
 static bool rel_get(Elf_Data *data, bool has_addend, uint32_t index, GElf_Rela *entry) {
@@ -219,7 +228,7 @@ bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_co
     uint32_t entries = 0;
     if (!table_get(file, index, has_addend ? ELF_T_RELA : ELF_T_REL, &data, &entries))
         return false;
-    *rels = xmalloc(entries * sizeof **rels);
+    *rels = arena_alloc(file->arena, entries, sizeof **rels);
     for (uint32_t i = 0; i < entries; i++) {
         GElf_Rela entry;
         if (!rel_get(data, has_addend, i, &entry))
@@ -233,7 +242,7 @@ bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_co
         sorted &= i == 0 || (*rels)[i - 1].offset <= entry.r_offset;
     }
     if (!sorted)
-        rels_sort(rels, entries);
+        rels_sort(*rels, entries);
     *count = entries;
     return true;
 }

@@ -5,6 +5,7 @@
 #include <gelf.h>
 
 #include "reloc/arch/arch.h"
+#include "reloc/arena.h"
 
 // Values of symbol.section that name no section.
 #define SYMBOL_UNDEFINED 0u
@@ -26,6 +27,7 @@ struct elf_file {
     const char *name;     // for errors
     const uint8_t *bytes; // the whole file
     size_t size;          // its length
+    struct arena *arena;  // holds the symbols and relocations that are read
     Elf *elf;             // libelf's handle
     GElf_Ehdr header;     // the ELF header
     GElf_Shdr *sections;  // section headers, whose contents all lie within the file
@@ -37,7 +39,8 @@ struct elf_file {
 // Says whether the bytes start like an ELF file.
 bool elf_file_is(const uint8_t *bytes, size_t size);
 // Reads the headers. The bytes must outlive everything that is read from them.
-bool elf_file_open(struct elf_file *file, const char *name, const uint8_t *bytes, size_t size);
+bool elf_file_open(struct elf_file *file, const char *name, const uint8_t *bytes, size_t size,
+                   struct arena *arena);
 // Frees the headers. Safe after a failed open.
 void elf_file_close(struct elf_file *file);
 // Records a fault in the file, and returns false.

@@ -1,13 +1,9 @@
 // The global symbol table: which objects are in the link, and whose definitions win.
+#define HASH_TABLES_ARE_LARGE
 #include "reloc/model.h"
 
 #include "base/error.h"
 #include "base/text.h"
-
-// Globals are allocated this many at a time.
-enum {
-    GLOBALS_A_BLOCK = 1024
-};
 
 // Returns the length of a name's key: "name@@VERSION" defines plain "name".
 static size_t key_length(const char *name) {
@@ -24,16 +20,12 @@ struct global *global_find(const struct reloc_check *check, const char *name) {
 
 static struct global *global_intern(struct reloc_check *check, const char *name) {
     struct global *global;
-    size_t length = key_length(name), count = HASH_COUNT(check->globals);
+    size_t length = key_length(name);
     unsigned hash = bytes_hash(name, length);
     HASH_FIND_BYHASHVALUE(hh, check->globals, name, length, hash, global);
     if (global)
         return global;
-    if (count % GLOBALS_A_BLOCK)
-        global =
-            (struct global *)ELMT_FROM_HH(check->globals->hh.tbl, check->globals->hh.tbl->tail) + 1;
-    else
-        global = check_keep(check, xcalloc(GLOBALS_A_BLOCK, sizeof *global));
+    global = arena_alloc(&check->arena, 1, sizeof *global);
     global->name = name;
     HASH_ADD_KEYPTR_BYHASHVALUE(hh, check->globals, name, length, hash, global);
     return global;
@@ -47,7 +39,7 @@ static void definition_add(struct reloc_check *check, struct global *global, str
                            const struct symbol *symbol) {
     struct definition *definition = &global->first;
     if (global->last)
-        definition = global->last->next = check_keep(check, xmalloc(sizeof *definition));
+        definition = global->last->next = arena_alloc(&check->arena, 1, sizeof *definition);
     *definition = (struct definition){object, symbol, NULL};
     global->last = definition;
 }
@@ -210,12 +202,18 @@ static bool local_fits(const struct global *global, const struct symbol *symbol)
     return false;
 }
 
+static void image_symbol_look_up(struct reloc_check *check, size_t index, void *context) {
+    (void)context;
+    struct symbol *symbol = &check->image.symbols[index];
+    if (symbol->section != SYMBOL_UNDEFINED && symbol->type != STT_FILE && symbol->name[0])
+        symbol->global = global_find(check, symbol->name);
+}
+
 static void image_symbols_match(struct reloc_check *check) {
+    parallel_for(check, check->image.symbol_count, image_symbol_look_up, NULL);
     for (uint32_t i = 1; i < check->image.symbol_count; i++) {
         const struct symbol *symbol = &check->image.symbols[i];
-        if (symbol->section == SYMBOL_UNDEFINED || symbol->type == STT_FILE || !symbol->name[0])
-            continue;
-        struct global *global = global_find(check, symbol->name);
+        struct global *global = symbol->global;
         if (!global || (global->in_image && global->in_image->bind != STB_LOCAL))
             continue;
         if (symbol->bind == STB_LOCAL && !local_fits(global, symbol))

@@ -19,10 +19,6 @@ enum {
     PROPERTY_X86_FEATURES = 2
 }; // above GNU_PROPERTY_LOPROC
 
-bool position_is_address(uint64_t position) {
-    return position >> 62 != 1;
-}
-
 // Reads the feature bits from a PT_GNU_PROPERTY note.
 static void features_read(struct image *image, const GElf_Phdr *header) {
     if (!span_fits(header->p_offset, header->p_filesz, image->file.size))
@@ -196,8 +192,8 @@ bool image_open(struct image *image, const char *path) {
     if (!file_map(path, &image->file))
         return false;
     struct elf_file file;
-    bool read =
-        elf_file_open(&file, path, image->file.data, image->file.size) && image_read(image, &file);
+    bool read = elf_file_open(&file, path, image->file.data, image->file.size, &image->arena) &&
+                image_read(image, &file);
     elf_file_close(&file);
     return read;
 }
@@ -251,15 +247,13 @@ void image_adopt_outputs(struct image *image, const Map *map) {
 
 void image_close(struct image *image) {
     loader_free(image);
-    for (size_t i = 0; i < image->output_count; i++) {
+    for (size_t i = 0; i < image->output_count; i++)
         free(image->outputs[i].owned);
-        free((void *)image->outputs[i].view.rels);
-    }
     free(image->outputs);
     free(image->ordered);
     free(image->named);
     free(image->segments);
-    free(image->symbols);
+    arena_free(&image->arena);
     free(image->exports);
     file_unmap(&image->file);
     *image = (struct image){0};
@@ -296,14 +290,6 @@ struct output *image_output_around(const struct image *image, uint64_t position)
     uint64_t index = (position - UNLOADED + (UINT64_C(1) << (UNLOADED_BITS - 1))) >> UNLOADED_BITS;
     return !position_is_address(position) && index < image->output_count ? &image->outputs[index]
                                                                          : NULL;
-}
-
-const struct segment *image_segment_at(const struct image *image, uint64_t address) {
-    // Where segments overlap, the loader maps the later one over the earlier.
-    for (size_t i = image->segment_count; i-- > 0;)
-        if (address - image->segments[i].address < image->segments[i].memory_size)
-            return &image->segments[i];
-    return NULL;
 }
 
 const uint8_t *image_span(const struct image *image, const struct load *load, uint64_t position,

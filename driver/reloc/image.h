@@ -58,6 +58,7 @@ enum {
 struct image {
     const char *path;        // for errors
     Mapping file;            // the whole of it
+    struct arena arena;      // holds its symbols and relocations
     const struct arch *arch; // its target
     bool relocatable;        // -r output
     bool movable;            // ET_DYN
@@ -105,8 +106,6 @@ struct output *image_output_named(const struct image *image, const char *name);
 struct output *image_output_at(const struct image *image, uint64_t position);
 // Returns the section, not a loaded one, from whose start a position is counted; or NULL.
 struct output *image_output_around(const struct image *image, uint64_t position);
-// Returns the PT_LOAD that holds an address, or NULL.
-const struct segment *image_segment_at(const struct image *image, uint64_t address);
 // Returns the bytes from a position on, and stores how many follow; NULL if it names none.
 const uint8_t *image_span(const struct image *image, const struct load *load, uint64_t position,
                           uint64_t *available);
@@ -118,8 +117,6 @@ bool image_file_offset(const struct image *image, uint64_t position, uint64_t *o
 // Stores the position of one of the image's own symbols, without T; false if it has none.
 bool image_symbol_position(const struct image *image, const struct symbol *symbol,
                            uint64_t *position);
-// Says whether a position is an address, rather than a place in a section that is not loaded.
-bool position_is_address(uint64_t position);
 
 // Reads the dynamic section and the dynamic symbols. Part of image_open.
 bool dynamic_read(struct image *image, const struct elf_file *file);
@@ -152,4 +149,18 @@ const struct fixup *loader_fixup_from(const struct image *image, uint64_t addres
 // Reduces a number to the target's word.
 static inline uint64_t word_wrap(const struct arch *arch, uint64_t value) {
     return arch->word == 4 ? (uint32_t)value : value;
+}
+
+// Says whether a position is an address, rather than a place in a section that is not loaded.
+static inline bool position_is_address(uint64_t position) {
+    return position >> 62 != 1;
+}
+
+// Returns the PT_LOAD that holds an address, or NULL.
+static inline const struct segment *image_segment_at(const struct image *image, uint64_t address) {
+    // Where segments overlap, the loader maps the later one over the earlier.
+    for (size_t i = image->segment_count; i-- > 0;)
+        if (address - image->segments[i].address < image->segments[i].memory_size)
+            return &image->segments[i];
+    return NULL;
 }

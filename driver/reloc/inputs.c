@@ -92,6 +92,7 @@ static bool input_read(struct reloc_check *check, struct input *input, bool opti
         .input = input,
         .bytes = file->data,
         .size = file->size,
+        .arena = &check->arena,
         .loaded = true,
     };
     return true;
@@ -227,9 +228,36 @@ static void thin_members_unload(struct reloc_check *check) {
 }
 
 static void object_parse_one(struct reloc_check *check, size_t index, void *objects) {
-    struct object *object = ((struct object **)objects)[index];
-    if (!object_parse(check->arch, object))
-        object->error = xstrdup(error_text());
+    object_parse(check->arch, ((struct object **)objects)[index]);
+}
+
+// The map, while it is being read.
+struct map_job {
+    bool done;   // it has been read, or could not be
+    char *error; // why not
+};
+
+// Until the map says which members were loaded, another core has nothing better to do than read
+// all.
+static void map_job_run(struct reloc_check *check, size_t index, void *context) {
+    struct map_job *job = context;
+    if (index == 0) {
+        if (!(check->map = map_load(check->request->map)))
+            job->error = xstrdup(error_text());
+        __atomic_store_n(&job->done, true, __ATOMIC_RELAXED);
+        return;
+    }
+    const struct input *input = check->inputs[index - 1];
+    for (size_t i = 0; i < input->object_count && !__atomic_load_n(&job->done, __ATOMIC_RELAXED);
+         i++)
+        object_parse(check->arch, &input->objects[i]);
+}
+
+static bool map_read(struct reloc_check *check) {
+    struct map_job job = {0};
+    parallel_for(check, 1 + check->input_count, map_job_run, &job);
+    AUTO_FREE char *error = job.error;
+    return !error || error_set("%s", error);
 }
 
 static bool objects_parse(struct reloc_check *check) {
@@ -256,7 +284,7 @@ bool inputs_open(struct reloc_check *check) {
     struct input *input;
     for (size_t i = 0; opened && i < request->input_count; i++)
         opened = input_open(&opener, &request->inputs[i], &input);
-    opened = opened && (!check->map || map_files_match(&opener));
+    opened = opened && (!request->map || (map_read(check) && map_files_match(&opener)));
     HASH_CLEAR(hh, opener.aliases);
     if (opened)
         thin_members_unload(check);

@@ -68,6 +68,12 @@ enum outcome site_judge(struct judge *judge, const struct section *section, uint
 // Says whether a relocation is counted: it is not, if its unwind record was dropped.
 bool rel_is_counted(const struct section *section, const struct rel *rel);
 
+// shortcut.c
+
+// Returns the size of a relocation's field if it is of the plainest kind and right; otherwise 0.
+unsigned shortcut_try(const struct reloc_check *check, const struct section *section,
+                      uint32_t index);
+
 // compare.c
 
 // Judges every relocation and compares every other byte of the live sections.

@@ -72,20 +72,38 @@ static bool object_was_collected(const struct object *object) {
     return placed && lost;
 }
 
+// The first step of liveness_spread for a section, which is most of the work and suits any thread.
+static void placed_targets_mark(struct reloc_check *check, size_t index, void *context) {
+    (void)context;
+    struct section *section = check->considered[index];
+    if (section->kind != SECTION_PLAIN || !section->piece_count || !section_is_allocated(section))
+        return;
+    section->spread = true;
+    for (uint32_t i = 0, last = 0; i < section->view.rel_count;
+         last = section->view.rels[i++].symbol) {
+        uint64_t offset;
+        uint32_t symbol = section->view.rels[i].symbol;
+        struct section *target =
+            symbol != last ? section_referenced(check, section->object, symbol, &offset) : NULL;
+        if (target && target->liveness != DEAD_DUPLICATE &&
+            !__atomic_load_n(&target->referenced, __ATOMIC_RELAXED))
+            __atomic_store_n(&target->referenced, true, __ATOMIC_RELAXED);
+    }
+}
+
 void liveness_guess(struct reloc_check *check) {
     uint8_t *known = xcalloc(check->image.output_count, 1);
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
-            struct section *section = &check->objects[i]->sections[j];
-            if (section->kind == SECTION_IGNORED || section->liveness != LIVE_UNKNOWN)
-                continue;
-            section->liveness = section_is_allocated(section)
-                                    ? loaded_guess(check, section)
-                                    : unloaded_guess(check, section, known);
-        }
+    for (size_t i = 0; i < check->considered_count; i++) {
+        struct section *section = check->considered[i];
+        if (section->kind == SECTION_IGNORED || section->liveness != LIVE_UNKNOWN)
+            continue;
+        section->liveness = section_is_allocated(section) ? loaded_guess(check, section)
+                                                          : unloaded_guess(check, section, known);
+    }
     free(known);
     if (check->image.symbol_count)
         nameless_note(check);
+    parallel_for(check, check->considered_count, placed_targets_mark, NULL);
     liveness_spread(check);
     check->collected = check->link.gc_sections || check->link.script;
     for (size_t i = 0; !check->link.known && !check->collected && i < check->object_count; i++)
@@ -133,23 +151,24 @@ static void tables_mark(const struct reloc_check *check, const struct section *f
 void liveness_spread(struct reloc_check *check) {
     struct section **pending = NULL;
     size_t count = 0, room = 0;
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
-            struct section *section = &check->objects[i]->sections[j];
-            if (section->kind == SECTION_FRAMES &&
-                (!check->map || check->link.icf || !check->link.known))
-                tables_mark(check, section);
-            bool needed = section->liveness == LIVE || section->referenced;
-            if (section->spread || !needed || section->kind != SECTION_PLAIN ||
-                !section_is_allocated(section))
-                continue;
-            section->spread = true;
-            targets_mark(check, section, &pending, &count, &room);
-            while (count) {
-                const struct section *next = pending[--count];
-                targets_mark(check, next, &pending, &count, &room);
-            }
+    for (size_t i = 0; i < check->considered_count; i++) {
+        struct section *section = check->considered[i];
+        if (section->kind == SECTION_FRAMES &&
+            (!check->map || check->link.icf || !check->link.known))
+            tables_mark(check, section);
+        if (section->referenced && section->liveness == LIVE_UNKNOWN)
+            section->liveness = LIVE;
+        bool needed = section->liveness == LIVE || section->referenced;
+        if (section->spread || !needed || section->kind != SECTION_PLAIN ||
+            !section_is_allocated(section))
+            continue;
+        section->spread = true;
+        targets_mark(check, section, &pending, &count, &room);
+        while (count) {
+            const struct section *next = pending[--count];
+            targets_mark(check, next, &pending, &count, &room);
         }
+    }
     free(pending);
 }
 

@@ -1,26 +1,27 @@
 // Merged strings and constants. The linker may put each piece anywhere, once, or as the tail of a
 // longer string, so every copy of its content in the image is a candidate. merged_vote.c picks
 // among them.
+#define HASH_TABLES_ARE_LARGE
 #include "reloc/model.h"
 
 #include "base/text.h"
 
 enum {
     COPIES_MOST = 1 << 20,
-    FILTER_BITS_A_CONTENT = 16,
-    CONTENTS_A_BLOCK = 1024
+    FILTER_BITS_A_CONTENT = 16
 };
 
 // The contents of one shape that are looked for in one place.
 struct pool {
-    struct output *output;    // NULL for anywhere that is loaded
-    uint32_t entry_size;      // of a character or a constant
-    bool strings;             // or else constants
-    uint64_t step;            // the least alignment of its constants
-    uint64_t longest;         // piece
-    struct content *contents; // a table
-    struct content *spare;    // the next unused one of the current block
-    struct pool *next;        // another
+    struct output *output;     // NULL for anywhere that is loaded
+    uint32_t entry_size;       // of a character or a constant
+    bool strings;              // or else constants
+    uint64_t step;             // the least alignment of its constants
+    uint64_t longest;          // piece
+    struct content *contents;  // a table
+    struct section **sections; // whose pieces they are
+    size_t section_count;      // how many
+    struct pool *next;         // another
 };
 
 // A hash that grows from the end, so that each suffix of a string costs one step.
@@ -79,9 +80,8 @@ static struct pool *pool_for(struct reloc_check *check, const struct section *se
     return pool;
 }
 
-static void section_intern(struct reloc_check *check, struct section *section) {
-    struct pool *pool = pool_for(check, section);
-    struct content **contents = xmalloc(section->piece_count * sizeof *contents);
+static void section_intern(struct reloc_check *check, struct pool *pool, struct section *section) {
+    struct content **contents = arena_alloc(&check->arena, section->piece_count, sizeof *contents);
     section_extras(section)->content = contents;
     for (uint32_t i = 0; i < section->piece_count; i++) {
         const struct piece *piece = &section->pieces[i];
@@ -90,9 +90,7 @@ static void section_intern(struct reloc_check *check, struct section *section) {
         HASH_FIND_BYHASHVALUE(hh, pool->contents, bytes, piece->size, hash, contents[i]);
         if (contents[i])
             continue;
-        if (HASH_COUNT(pool->contents) % CONTENTS_A_BLOCK == 0)
-            pool->spare = check_keep(check, xcalloc(CONTENTS_A_BLOCK, sizeof *pool->spare));
-        struct content *content = contents[i] = pool->spare++;
+        struct content *content = contents[i] = arena_alloc(&check->arena, 1, sizeof *content);
         HASH_ADD_KEYPTR_BYHASHVALUE(hh, pool->contents, bytes, piece->size, hash, content);
         pool->longest = piece->size > pool->longest ? piece->size : pool->longest;
     }
@@ -159,6 +157,8 @@ struct ground {
 static void pool_search(struct reloc_check *check, size_t index, void *context) {
     const struct ground *ground = context;
     struct search search = {ground->pools[index], NULL, 0xff};
+    for (size_t i = 0; i < search.pool->section_count; i++)
+        section_intern(check, search.pool, search.pool->sections[i]);
     while (search.mask < UINT32_MAX / 2 &&
            search.mask / FILTER_BITS_A_CONTENT < HASH_COUNT(search.pool->contents))
         search.mask = 2 * search.mask + 1;
@@ -201,6 +201,11 @@ static bool output_may_hold(const struct reloc_check *check, const struct output
            !text_starts(name, ".eh_frame");
 }
 
+static int pool_order(const void *a, const void *b) {
+    return number_order((*(struct pool *const *)a)->entry_size,
+                        (*(struct pool *const *)b)->entry_size);
+}
+
 static void pools_search(struct reloc_check *check, bool usual) {
     const struct image *image = &check->image;
     struct ground ground = {.searched = xcalloc(image->output_count, sizeof *ground.searched)};
@@ -212,6 +217,8 @@ static void pools_search(struct reloc_check *check, bool usual) {
     size_t count = 0;
     for (struct pool *pool = check->pools; pool; pool = pool->next)
         *ARRAY_PUSH(ground.pools, count) = pool;
+    if (ground.pools) // the longest job first
+        qsort(ground.pools, count, sizeof *ground.pools, pool_order);
     ground.spaces = spaces_list(check, &ground.count);
     parallel_for(check, count, pool_search, &ground);
     free(ground.spaces);
@@ -259,7 +266,8 @@ void merged_find(struct reloc_check *check) {
         struct section *section = check->sections[i];
         if (section->kind != SECTION_MERGED)
             continue;
-        section_intern(check, section);
+        struct pool *pool = pool_for(check, section);
+        *ARRAY_PUSH(pool->sections, pool->section_count) = section;
         const char *name = section->view.name;
         usual &= !section_is_allocated(section) || text_starts(name, ".rodata") ||
                  text_starts(name, ".srodata");
@@ -273,5 +281,6 @@ void merged_free(struct reloc_check *check) {
         for (struct content *content = pool->contents; content; content = content->hh.next)
             free(content->copies);
         HASH_CLEAR(hh, pool->contents);
+        free(pool->sections);
     }
 }

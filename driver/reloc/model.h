@@ -13,6 +13,17 @@ unsigned bytes_hash(const void *bytes, size_t size);
 #define HASH_FUNCTION(key, size, hash) ((hash) = bytes_hash(key, size))
 #include <uthash.h>
 
+// uthash starts with 32 buckets and lets chains grow to 10, and each link of a chain is a cache
+// miss.
+#ifdef HASH_TABLES_ARE_LARGE
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_INITIAL_NUM_BUCKETS 16384U
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 14U
+#define HASH_BKT_CAPACITY_THRESH 7U
+#endif
+
 // A sorted list of places, each with a number to look it up by.
 struct index {
     struct index_entry {
@@ -124,15 +135,18 @@ struct group {
 
 // An object file or an archive member.
 struct object {
-    char *name;           // path, or archive(member)
-    const char *member;   // its name in the archive, or NULL
-    struct input *input;  // its file or archive
-    const uint8_t *bytes; // NULL for a thin archive's member, until it is read
-    size_t size;          // their length
-    Mapping thin;         // a thin archive's member, once read
-    uint64_t header;      // where its header is in the archive
-    char *error;          // why it could not be read, when a worker thread tried
+    char *name;            // path, or archive(member)
+    const char *member;    // its name in the archive, or NULL
+    const char *base_name; // the last component of that
+    struct input *input;   // its file or archive
+    const uint8_t *bytes;  // NULL for a thin archive's member, until it is read
+    size_t size;           // their length
+    struct arena *arena;   // holds its tables; NULL to have one of its own
+    Mapping thin;          // a thin archive's member, once read
+    uint64_t header;       // where its header is in the archive
+    char *error;           // why it could not be read
 
+    bool owns_arena;    // it was read alone
     bool parsed;        // the rest is filled in
     bool loaded;        // it is part of the link
     bool entered;       // its symbols are in the global table
@@ -264,6 +278,8 @@ struct reloc_check {
     struct global *globals;      // a table by name
     bool partial;                // the link had inputs that were not read
     bool collected;              // the linker may have dropped unreferenced sections
+    struct section **considered; // all but the ignored ones, in order
+    size_t considered_count;     // how many
     struct section **sections;   // the live ones, in order
     size_t section_count;        // how many
     struct extent *extents;      // what placed sections take up, by position
@@ -278,11 +294,12 @@ struct reloc_check {
     struct index slots[2]; // GOT words by the value that they hold, at each load base
     struct index stubs;    // PLT entries by where they lead
 
-    struct remark *remarks;     // in no order
-    size_t remark_count;        // how many
-    size_t remarks_dropped;     // faults past RELOC_MISMATCHES_KEPT
-    void **owned;               // small allocations that last as long as the check
-    size_t owned_count;         // how many
+    struct remark *remarks; // in no order
+    size_t remark_count;    // how many
+    size_t remarks_dropped; // faults past RELOC_MISMATCHES_KEPT
+    struct arena arena;     // the objects' tables, and other things that last as long as the check
+    void **owned;           // small allocations that last as long as the check
+    size_t owned_count;     // how many
     struct reloc_result result; // the totals
 };
 
@@ -329,13 +346,11 @@ bool bitcode_is(const uint8_t *bytes, size_t size);
 bool object_parse(const struct arch *arch, struct object *object);
 // Frees what an object owns.
 void object_free(struct object *object);
-// Returns the section that defines one of the object's symbols, or NULL.
-struct section *object_section_of(const struct object *object, const struct symbol *symbol);
 // Returns a symbol's name; for a section symbol, its section's.
 const char *object_symbol_name(const struct object *object, uint32_t index);
 // Returns the letter of the mapping symbol that governs an input offset; 0 for none.
 char section_mapping_at(struct reloc_check *check, const struct section *section, uint64_t offset);
-// Opens the request's files and the map's, and reads the objects that are known to be in the link.
+// Loads the map, opens the request's files and the map's, and reads the objects known to be linked.
 bool inputs_open(struct reloc_check *check);
 // Frees them.
 void inputs_close(struct reloc_check *check);
@@ -356,8 +371,6 @@ void globals_free(struct reloc_check *check);
 void globals_bind(struct reloc_check *check);
 // Returns what one of an object's own entries defines.
 struct target target_of_entry(const struct object *object, const struct symbol *symbol);
-// Returns the global that a reference through one of an object's symbols reaches, or NULL.
-struct global *global_referenced(const struct symbol *symbol);
 // Returns the section that such a reference reaches, or NULL; usable before globals_bind.
 struct section *section_referenced(const struct reloc_check *check, const struct object *object,
                                    uint32_t symbol, uint64_t *offset);
@@ -378,12 +391,6 @@ void section_place(struct reloc_check *check, struct section *section, uint64_t 
 void section_unplace(struct section *section);
 // Appends a piece, which must start at or after the end of the last.
 void section_add_piece(struct section *section, struct piece piece);
-// Returns the last piece that starts at or before an input offset; failing that, the first.
-const struct piece *section_piece_at(const struct section *section, uint64_t offset);
-// Returns the position of an input offset in a placed section. A deleted byte has the next one's.
-uint64_t section_position(const struct section *section, uint64_t offset);
-// Says whether the section has an address for an input offset.
-bool section_has_position(const struct section *section, uint64_t offset);
 // Returns what is subtracted from the section's positions to give the values that relocations see.
 uint64_t section_origin(const struct reloc_check *check, const struct section *section);
 // Runs the target's section_shrink, if it has one, on a section that section_place has placed.
@@ -462,4 +469,44 @@ static inline bool section_is_dead(const struct section *section) {
 // Returns T for a symbol of that type and value.
 static inline uint64_t thumb_bit_of(const struct arch *arch, unsigned type, uint64_t value) {
     return arch->thumb_bit && (type == STT_FUNC || type == STT_GNU_IFUNC) ? value & 1 : 0;
+}
+
+// Returns the section that defines one of the object's symbols, or NULL.
+static inline struct section *object_section_of(const struct object *object,
+                                                const struct symbol *symbol) {
+    bool defined = symbol->section && symbol->section < object->section_count;
+    return defined ? &object->sections[symbol->section] : NULL;
+}
+
+// Returns the global that a reference through one of an object's symbols reaches, or NULL.
+static inline struct global *global_referenced(const struct symbol *symbol) {
+    struct global *global = symbol->global;
+    return global && global->wrapped && !symbol->section ? global->wrapped : global;
+}
+
+// Returns the last piece that starts at or before an input offset; failing that, the first.
+static inline const struct piece *section_piece_at(const struct section *section, uint64_t offset) {
+    uint32_t low = 1, high = section->piece_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (section->pieces[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &section->pieces[low - 1];
+}
+
+// Returns the position of an input offset in a placed section. A deleted byte has the next one's.
+static inline uint64_t section_position(const struct section *section, uint64_t offset) {
+    const struct piece *piece = section_piece_at(section, offset);
+    bool last = piece == &section->pieces[section->piece_count - 1];
+    if (section->shrunk && !last && offset - piece->offset > piece->size)
+        return piece->position + piece->size;
+    return piece->position + (offset - piece->offset);
+}
+
+// Says whether the section has an address for an input offset.
+static inline bool section_has_position(const struct section *section, uint64_t offset) {
+    return section->piece_count && section_piece_at(section, offset)->state == PIECE_KEPT;
 }

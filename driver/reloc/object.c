@@ -65,7 +65,7 @@ static enum section_kind section_kind_of(const struct arch *arch, const struct s
 }
 
 static bool sections_read(struct object *object, const struct elf_file *file) {
-    object->sections = xcalloc(file->section_count, sizeof *object->sections);
+    object->sections = arena_alloc(object->arena, file->section_count, sizeof *object->sections);
     object->section_count = file->section_count;
     for (size_t i = 0; i < file->section_count; i++) {
         struct section *section = &object->sections[i];
@@ -142,7 +142,7 @@ static bool tables_read(const struct arch *arch, struct object *object,
     for (uint32_t i = 1; i < object->section_count; i++)
         groups +=
             object->sections[i].type == SHT_GROUP || section_is_linkonce(&object->sections[i]);
-    object->groups = groups ? xmalloc(groups * sizeof *object->groups) : NULL;
+    object->groups = arena_alloc(object->arena, groups, sizeof *object->groups);
     for (uint32_t i = 1; i < object->section_count; i++) {
         struct section *section = &object->sections[i];
         if (section->type == SHT_GROUP) {
@@ -175,10 +175,7 @@ static bool object_read(const struct arch *arch, struct object *object,
     return sections_read(object, file) && tables_read(arch, object, file);
 }
 
-bool object_parse(const struct arch *arch, struct object *object) {
-    if (object->parsed)
-        return true;
-    object->parsed = true;
+static bool object_open(const struct arch *arch, struct object *object) {
     if (object->input->thin) {
         AUTO_FREE char *path = thin_member_path(object);
         if (!file_map(path, &object->thin))
@@ -191,10 +188,21 @@ bool object_parse(const struct arch *arch, struct object *object) {
         return true;
     }
     struct elf_file file;
-    bool read = elf_file_open(&file, object->name, object->bytes, object->size) &&
+    bool read = elf_file_open(&file, object->name, object->bytes, object->size, object->arena) &&
                 object_read(arch, object, &file);
     elf_file_close(&file);
     return read;
+}
+
+bool object_parse(const struct arch *arch, struct object *object) {
+    if (!object->arena) {
+        object->arena = xcalloc(1, sizeof *object->arena);
+        object->owns_arena = true;
+    }
+    if (!object->parsed && !object_open(arch, object))
+        object->error = xstrdup(error_text());
+    object->parsed = true;
+    return !object->error || error_set("%s", object->error);
 }
 
 void object_free(struct object *object) {
@@ -203,26 +211,20 @@ void object_free(struct object *object) {
         section_unplace(section);
         if (section->extras) {
             free(section->extras->claims);
-            free(section->extras->content);
             free(section->extras->entries.entries);
             free(section->extras->twins);
             free(section->extras);
         }
-        free((void *)section->view.rels);
         free(section->owned);
     }
-    free(object->sections);
-    free(object->symbols);
-    free(object->groups);
+    if (object->owns_arena) {
+        arena_free(object->arena);
+        free(object->arena);
+    }
     free(object->marks);
     free(object->name);
     free(object->error);
     file_unmap(&object->thin);
-}
-
-struct section *object_section_of(const struct object *object, const struct symbol *symbol) {
-    bool defined = symbol->section && symbol->section < object->section_count;
-    return defined ? &object->sections[symbol->section] : NULL;
 }
 
 const char *object_symbol_name(const struct object *object, uint32_t index) {

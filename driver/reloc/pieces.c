@@ -60,30 +60,6 @@ void section_place(struct reloc_check *check, struct section *section, uint64_t 
         section_shrink(check, section, 0);
 }
 
-const struct piece *section_piece_at(const struct section *section, uint64_t offset) {
-    uint32_t low = 1, high = section->piece_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (section->pieces[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return &section->pieces[low - 1];
-}
-
-uint64_t section_position(const struct section *section, uint64_t offset) {
-    const struct piece *piece = section_piece_at(section, offset);
-    bool last = piece == &section->pieces[section->piece_count - 1];
-    if (section->shrunk && !last && offset - piece->offset > piece->size)
-        return piece->position + piece->size;
-    return piece->position + (offset - piece->offset);
-}
-
-bool section_has_position(const struct section *section, uint64_t offset) {
-    return section->piece_count && section_piece_at(section, offset)->state == PIECE_KEPT;
-}
-
 uint64_t section_origin(const struct reloc_check *check, const struct section *section) {
     if (section_is_allocated(section) && !check->image.relocatable)
         return 0;
@@ -229,9 +205,8 @@ void extents_update(struct reloc_check *check) {
     check->extents_stale = false;
     struct extent *extents = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++)
-            extents_add(&check->objects[i]->sections[j], &extents, &count);
+    for (size_t i = 0; i < check->considered_count; i++)
+        extents_add(check->considered[i], &extents, &count);
     struct index order = {0};
     for (size_t i = 0; i < count; i++)
         index_add(&order, extents[i].start, i);

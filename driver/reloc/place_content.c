@@ -243,16 +243,15 @@ static size_t quests_conclude(struct reloc_check *check, const struct quest *que
 static size_t content_round(struct reloc_check *check, bool small_too) {
     struct quest *quests = NULL;
     size_t count = 0, space_count, placed = 0;
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
-            struct section *section = &check->objects[i]->sections[j];
-            if (!section_is_sought(check, section) || !section->view.bytes || !section->view.size)
-                continue;
-            struct quest quest = quest_make(check->arch, section);
-            if (quest.clean >= SURE ? quest.keyed || small_too
-                                    : small_too && (section->liveness == LIVE || !check->collected))
-                *ARRAY_PUSH(quests, count) = quest;
-        }
+    for (size_t i = 0; i < check->considered_count; i++) {
+        struct section *section = check->considered[i];
+        if (!section_is_sought(check, section) || !section->view.bytes || !section->view.size)
+            continue;
+        struct quest quest = quest_make(check->arch, section);
+        if (quest.clean >= SURE ? quest.keyed || small_too
+                                : small_too && (section->liveness == LIVE || !check->collected))
+            *ARRAY_PUSH(quests, count) = quest;
+    }
     if (!quests)
         return 0;
     struct extent *spaces = spaces_list(check, &space_count);

@@ -140,13 +140,13 @@ void place_folded(struct reloc_check *check) {
     overlaps_fold(check);
     struct folding folding = {0};
     bool any_lost = false;
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
-            struct section *section = &check->objects[i]->sections[j];
-            any_lost |= section_is_lost(section);
-            if (section_is_foldable(section) && (section->piece_count || section->referenced))
-                *ARRAY_PUSH(folding.sections, folding.count) = section;
-        }
+    for (size_t i = 0; i < check->considered_count && !any_lost; i++)
+        any_lost = section_is_lost(check->considered[i]);
+    for (size_t i = 0; any_lost && i < check->considered_count; i++) {
+        struct section *section = check->considered[i];
+        if (section_is_foldable(section) && (section->piece_count || section->referenced))
+            *ARRAY_PUSH(folding.sections, folding.count) = section;
+    }
     for (; any_lost && folding.round < ROUNDS; folding.round++) {
         parallel_for(check, folding.count, shape_refine, &folding);
         twins_note(&folding, check->link.icf && check->map);

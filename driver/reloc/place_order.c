@@ -78,13 +78,12 @@ static bool section_takes_part(const struct reloc_check *check, const struct sec
 }
 
 static bool any_unplaced(const struct reloc_check *check) {
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
-            const struct section *section = &check->objects[i]->sections[j];
-            if (section_takes_part(check, section) && !section->piece_count &&
-                (section->view.size || section->referenced))
-                return true;
-        }
+    for (size_t i = 0; i < check->considered_count; i++) {
+        const struct section *section = check->considered[i];
+        if (section_takes_part(check, section) && !section->piece_count &&
+            (section->view.size || section->referenced))
+            return true;
+    }
     return false;
 }
 
@@ -94,17 +93,16 @@ size_t place_by_order(struct reloc_check *check) {
         return 0;
     extents_update(check);
     struct row_of_sections *rows = xcalloc(image->output_count, sizeof *rows);
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
-            struct section *section = &check->objects[i]->sections[j];
-            struct output *output =
-                section_takes_part(check, section) ? output_by_convention(check, section) : NULL;
-            if (!output || (section->piece_count &&
-                            section->pieces->position - output->position > output->view.size))
-                continue;
-            struct row_of_sections *row = &rows[output - image->outputs];
-            *ARRAY_PUSH(row->sections, row->count) = section;
-        }
+    for (size_t i = 0; i < check->considered_count; i++) {
+        struct section *section = check->considered[i];
+        struct output *output =
+            section_takes_part(check, section) ? output_by_convention(check, section) : NULL;
+        if (!output || (section->piece_count &&
+                        section->pieces->position - output->position > output->view.size))
+            continue;
+        struct row_of_sections *row = &rows[output - image->outputs];
+        *ARRAY_PUSH(row->sections, row->count) = section;
+    }
     size_t placed = 0;
     for (size_t i = 0; i < image->output_count; i++) {
         placed += output_fill(check, &image->outputs[i], &rows[i]);

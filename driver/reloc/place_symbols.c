@@ -81,13 +81,12 @@ static bool section_wants_anchor(const struct reloc_check *check, const struct s
 static bool locals_are_needed(const struct reloc_check *check) {
     bool omissions_are_dead =
         check->map && check->link.known && !check->link.icf && !check->image.relocatable;
-    for (size_t i = 0; i < check->object_count; i++)
-        for (uint32_t j = 1; j < check->objects[i]->section_count; j++) {
-            const struct section *section = &check->objects[i]->sections[j];
-            if (section_wants_anchor(check, section) && section_is_allocated(section) &&
-                section->view.size && (section->liveness == LIVE || !omissions_are_dead))
-                return true;
-        }
+    for (size_t i = 0; i < check->considered_count; i++) {
+        const struct section *section = check->considered[i];
+        if (section_wants_anchor(check, section) && section_is_allocated(section) &&
+            section->view.size && (section->liveness == LIVE || !omissions_are_dead))
+            return true;
+    }
     return false;
 }
 

@@ -30,7 +30,3 @@ const struct arch *arch_find(unsigned machine, unsigned word) {
             break;
     return arch;
 }
-
-const struct row *arch_row(const struct arch *arch, uint32_t type) {
-    return type < arch->row_count && arch->rows[type].name ? &arch->rows[type] : NULL;
-}

@@ -100,13 +100,14 @@ struct range {
     { RANGE_EITHER, (bits) }
 
 enum row_flag {
-    ROW_MARKER = 1 << 0,        // writes nothing itself, so it overlaps nothing and needs no symbol
-    ROW_COMPOSES = 1 << 1,      // such rows at one offset apply in turn, and the result is compared
-    ROW_BRANCH = 1 << 2,        // a call or jump, which may go through PLT entries and thunks
-    ROW_INSTRUCTION = 1 << 3,   // the container is always an instruction, never data or a literal
-    ROW_THUMB = 1 << 4,         // ... in the Thumb instruction set
-    ROW_NO_ADDEND = 1 << 5,     // the psABI ignores A or requires zero, so REL stores none
+    ROW_MARKER = 1 << 0,      // writes nothing itself, so it overlaps nothing and needs no symbol
+    ROW_COMPOSES = 1 << 1,    // such rows at one offset apply in turn, and the result is compared
+    ROW_BRANCH = 1 << 2,      // a call or jump, which may go through PLT entries and thunks
+    ROW_INSTRUCTION = 1 << 3, // the container is always an instruction, never data or a literal
+    ROW_THUMB = 1 << 4,       // ... in the Thumb instruction set
+    ROW_NO_ADDEND = 1 << 5,   // the psABI ignores A or requires zero, so REL stores none
     ROW_ADDS_CONTENTS = 1 << 6, // with RELA too, what the field holds is part of A
+    ROW_DIRECT_PASSES = 1 << 7, // its hook passes any field that leads straight to S + A
 };
 
 // What the loader does for a type in a dynamic relocation table.
@@ -249,8 +250,6 @@ extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm32, arch_
 const struct arch *arch_at(size_t index);
 // Returns the target for an ELF header's e_machine and word size, or NULL.
 const struct arch *arch_find(unsigned machine, unsigned word);
-// Returns a type's row, or NULL if the target has none.
-const struct row *arch_row(const struct arch *arch, uint32_t type);
 
 // Returns the container with the value's bits in the field.
 uint64_t field_encode(const struct field *field, uint64_t container, uint64_t value);
@@ -288,4 +287,9 @@ static inline uint64_t bits_of(uint64_t value, unsigned high, unsigned low) {
 // Extends the sign of a number of 1 to 64 bits.
 static inline int64_t sign_extend(uint64_t value, unsigned bits) {
     return (int64_t)(value << (64 - bits)) >> (64 - bits);
+}
+
+// Returns a type's row, or NULL if the target has none.
+static inline const struct row *arch_row(const struct arch *arch, uint32_t type) {
+    return type < arch->row_count && arch->rows[type].name ? &arch->rows[type] : NULL;
 }

@@ -204,14 +204,14 @@ static const struct row rows[] = {
     ROW(16,     S_PLUS_A,           WORD(2), EITHER(16)),
     ROW(8,      S_PLUS_A,           WORD(1), EITHER(8)),
     ROW(PC32,   S_PLUS_A | MINUS_P, WORD(4), ANY_VALUE, .dynamic = DYNAMIC_PC_RELATIVE,
-                .pc_bias = 4, .check = x86_plt_check_pc32),
+                .pc_bias = 4, .check = x86_plt_check_pc32, .flags = ROW_DIRECT_PASSES),
     // In 16-bit code a branch wraps around its segment, so any distance within one fits.
     ROW(PC16,   S_PLUS_A | MINUS_P, WORD(2), SIGNED(17)),
     ROW(PC8,    S_PLUS_A | MINUS_P, WORD(1), SIGNED(8)),
     ROW(SIZE32, Z_PLUS_A,           WORD(4), ANY_VALUE, .dynamic = DYNAMIC_SIZE),
 
-    ROW(PLT32,  S_PLUS_A | MINUS_P,      WORD(4), .check = x86_plt_check, .flags = ROW_BRANCH,
-                .pc_bias = 4),
+    ROW(PLT32,  S_PLUS_A | MINUS_P,      WORD(4), .check = x86_plt_check,
+                .flags = ROW_BRANCH | ROW_DIRECT_PASSES, .pc_bias = 4),
     ROW(GOTOFF, S_PLUS_A | MINUS_GOT,    WORD(4)),
     ROW(GOTPC,  GOT_PLUS_A | MINUS_P,    WORD(4)),
     ROW(GOT32,  SLOT_PLUS_A | MINUS_GOT, WORD(4), .check = check_got),

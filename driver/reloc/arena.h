@@ -1,0 +1,19 @@
+// Memory that is freed all at once. A large link's tables are read at random, so large arenas ask
+// for huge pages, which saves most page faults and TLB misses.
+#pragma once
+
+#include <pthread.h>
+#include <stddef.h>
+
+// A zeroed arena is empty.
+struct arena {
+    pthread_mutex_t lock; // guards the rest
+    struct chunk *chunks; // the newest first
+    size_t used;          // bytes of the newest
+    size_t total;         // bytes of them all
+};
+
+// Returns zeroed room for `count` things of `size` bytes. Thread-safe, and cannot fail.
+void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+// Frees everything, and leaves the arena empty.
+void arena_free(struct arena *arena);

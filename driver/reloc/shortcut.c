@@ -1,0 +1,83 @@
+// A quick way to pass the commonest relocation: S + A or S + A - P, in a whole word, against
+// something with one fixed place in the image. It can only say yes, and only where site_judge
+// would. Everything else, and every failure, takes the long way.
+#include "reloc/judge.h"
+
+static bool row_is_plain(const struct row *row) {
+    const struct field *field = &row->field;
+    return (row->formula & ~MINUS_P) == S_PLUS_A &&
+           (!row->check || row->flags & ROW_DIRECT_PASSES) &&
+           !(row->flags & (ROW_MARKER | ROW_COMPOSES)) && !row->align && !field->encode &&
+           !field->round && field->size >= 4 && field->runs[0].width == 8 * field->size &&
+           field->runs[0].low == 0;
+}
+
+// Stores the position of S, if that is all there is to know of it.
+static bool symbol_position(const struct section *from, const struct rel *rel, uint64_t *position) {
+    const struct symbol *symbol = &from->object->symbols[rel->symbol];
+    const struct global *global = global_referenced(symbol);
+    if (global && (global->target.kind != TARGET_SECTION || global->target.dynamic))
+        return false;
+    const struct section *section =
+        global ? global->target.section : object_section_of(from->object, symbol);
+    uint64_t value = global ? global->target.value : symbol->value;
+    unsigned type = global ? global->target.type : symbol->type;
+    if (!section || section->misaligned || type == STT_GNU_IFUNC)
+        return false;
+    const struct piece *piece =
+        section->kind == SECTION_MERGED ? piece_selected(section, type, value, rel->addend)
+        : section->kind == SECTION_PLAIN && section->piece_count == 1 ? section->pieces
+                                                                      : NULL;
+    if (!piece || piece->state != PIECE_KEPT)
+        return false;
+    *position = piece->position + (value - piece->offset);
+    if (position_is_address(piece->position))
+        return true;
+    *position -= section->output ? section->output->origin : 0;
+    return !section_is_allocated(from);
+}
+
+// Says whether no other relocation comes near enough to overlap.
+static bool rel_is_alone(const struct arch *arch, const struct section_view *view, uint32_t index,
+                         unsigned size) {
+    const struct rel *rel = &view->rels[index];
+    if (index + 1 < view->rel_count && rel[1].offset - rel->offset < size)
+        return false;
+    for (const struct rel *before = rel;
+         before-- > view->rels && rel->offset - before->offset < sizeof(uint64_t);) {
+        const struct row *row = arch_row(arch, before->type);
+        if (!row || !row->field.size || rel->offset - before->offset < row->field.size)
+            return false;
+    }
+    return true;
+}
+
+unsigned shortcut_try(const struct reloc_check *check, const struct section *section,
+                      uint32_t index) {
+    const struct image *image = &check->image;
+    const struct arch *arch = check->arch;
+    const struct rel *rel = &section->view.rels[index];
+    const struct row *row = arch_row(arch, rel->type);
+    uint64_t S;
+    if (!row || !row_is_plain(row) || arch->thumb_bit || image->relocatable || !rel->symbol ||
+        !section->piece_count || section->absent || !section->view.bytes)
+        return 0;
+    unsigned size = row->field.size;
+    const struct piece *piece = section_piece_at(section, rel->offset);
+    if (piece->state != PIECE_KEPT || !span_fits(rel->offset - piece->offset, size, piece->size) ||
+        !rel_is_alone(arch, &section->view, index, size) || !symbol_position(section, rel, &S))
+        return 0;
+    uint64_t place = piece->position + (rel->offset - piece->offset);
+    bool allocated = section_is_allocated(section), relative = row->formula & MINUS_P;
+    if (relative && !allocated)
+        return 0;
+    for (unsigned i = 0; i < (allocated ? image->load_count : 1); i++) {
+        const uint8_t *out = image_bytes(image, &image->loads[i], place, size);
+        uint64_t value = S + rel->addend + (relative ? -place : image->loads[i].base);
+        if (!out || le_read(out, size) != bits_of(value, 8 * size - 1, 0) ||
+            (arch->word == 8 ? !range_holds(row->range, (int64_t)value)
+                             : size != 4 || (row->range.kind != RANGE_ANY && row->range.bits < 32)))
+            return 0;
+    }
+    return size;
+}

@@ -5,30 +5,33 @@
 #include "base/error.h"
 #include "base/text.h"
 
-// Returns the length of a name's key: "name@@VERSION" defines plain "name".
-static size_t key_length(const char *name) {
+struct name_key name_key_of(const char *name) {
     const char *at = strchrnul(name, '@');
-    return at[0] && at[1] != '@' ? strlen(name) : (size_t)(at - name);
+    size_t length = at[0] && at[1] != '@' ? strlen(name) : (size_t)(at - name);
+    return (struct name_key){length, bytes_hash(name, length)};
 }
 
 struct global *global_find(const struct reloc_check *check, const char *name) {
     struct global *global;
-    size_t length = key_length(name);
-    HASH_FIND(hh, check->globals, name, length, global);
+    struct name_key key = name_key_of(name);
+    HASH_FIND_BYHASHVALUE(hh, check->globals, name, key.length, key.hash, global);
     return global;
 }
 
-static struct global *global_intern(struct reloc_check *check, const char *name) {
+static struct global *global_enter(struct reloc_check *check, const char *name,
+                                   struct name_key key) {
     struct global *global;
-    size_t length = key_length(name);
-    unsigned hash = bytes_hash(name, length);
-    HASH_FIND_BYHASHVALUE(hh, check->globals, name, length, hash, global);
+    HASH_FIND_BYHASHVALUE(hh, check->globals, name, key.length, key.hash, global);
     if (global)
         return global;
     global = arena_alloc(&check->arena, 1, sizeof *global);
     global->name = name;
-    HASH_ADD_KEYPTR_BYHASHVALUE(hh, check->globals, name, length, hash, global);
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, check->globals, name, key.length, key.hash, global);
     return global;
+}
+
+static struct global *global_intern(struct reloc_check *check, const char *name) {
+    return global_enter(check, name, name_key_of(name));
 }
 
 void globals_free(struct reloc_check *check) {
@@ -48,11 +51,12 @@ static void definition_add(struct reloc_check *check, struct global *global, str
 static void object_enter(struct reloc_check *check, struct object *object) {
     object->loaded = object->entered = true;
     *ARRAY_PUSH(check->objects, check->object_count) = object;
-    for (uint32_t i = 1; i < object->symbol_count; i++) {
+    for (uint32_t i = object->first_global; i < object->symbol_count; i++) {
         struct symbol *symbol = &object->symbols[i];
         if (symbol->bind == STB_LOCAL)
             continue;
-        struct global *global = symbol->global = global_intern(check, symbol->name);
+        struct global *global = symbol->global =
+            global_enter(check, symbol->name, object->keys[i - object->first_global]);
         global->hidden |= symbol->visibility != STV_DEFAULT;
         if (symbol->section != SYMBOL_UNDEFINED) {
             definition_add(check, global, object, symbol);
@@ -342,11 +346,14 @@ static void groups_recognize(const struct reloc_check *check) {
 
 static void groups_choose(struct reloc_check *check) {
     struct group *table = NULL;
-    for (size_t i = 0; i < check->object_count; i++) {
-        struct object *object = check->objects[i];
-        for (uint32_t j = 1; object->group_count && j < object->section_count; j++)
-            if (object->sections[j].group && object->sections[j].liveness == LIVE)
-                object->sections[j].group->placed = true;
+    struct section **members = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < check->considered_count; i++) {
+        struct section *section = check->considered[i];
+        if (section->group && section->liveness == LIVE)
+            section->group->placed = true;
+        else if (section->group)
+            *ARRAY_PUSH(members, count) = section;
     }
     // Copies that are known to be in the image go first.
     for (int placed = 1; placed >= 0; placed--)
@@ -355,22 +362,20 @@ static void groups_choose(struct reloc_check *check) {
                 struct group *group = &check->objects[i]->groups[j];
                 if (group->placed != placed)
                     continue;
-                HASH_FIND_STR(table, group->signature, group->kept);
+                struct name_key key = group->key;
+                HASH_FIND_BYHASHVALUE(hh, table, group->signature, key.length, key.hash,
+                                      group->kept);
                 if (group->kept)
                     continue;
                 group->kept = group;
-                HASH_ADD_KEYPTR(hh, table, group->signature, strlen(group->signature), group);
+                HASH_ADD_KEYPTR_BYHASHVALUE(hh, table, group->signature, key.length, key.hash,
+                                            group);
             }
     HASH_CLEAR(hh, table);
-    for (size_t i = 0; i < check->object_count; i++) {
-        struct object *object = check->objects[i];
-        for (uint32_t j = 1; object->group_count && j < object->section_count; j++) {
-            struct section *section = &object->sections[j];
-            if (section->group && section->group->kept != section->group &&
-                section->liveness != LIVE)
-                section->liveness = DEAD_DUPLICATE;
-        }
-    }
+    for (size_t i = 0; members && i < count; i++)
+        if (members[i]->group->kept != members[i]->group)
+            members[i]->liveness = DEAD_DUPLICATE;
+    free(members);
 }
 
 // Of equally strong definitions the first wins, but the order is certain only between objects that

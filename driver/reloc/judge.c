@@ -168,11 +168,25 @@ static void value_explain(struct site *site) {
         site_mismatch(site, "it does not lead to a copy of the merged constant");
 }
 
+// Says whether the site would pass if its symbol were zero.
+static bool label_is_null(const struct site *site) {
+    struct site trial = *site;
+    trial.S = 0;
+    site_retry(&trial);
+    return (trial.row->check ? trial.row->check(&trial) : site_check_row(&trial)) ==
+           OUTCOME_CHECKED;
+}
+
 // Says whether the image gives no way to know the value, so that a difference proves nothing.
 static const char *value_is_open(const struct site *site) {
     const struct reloc_check *check = site->judge->check;
     if (site->symbol.undefined_weak && site->symbol.type == STT_TLS && !check->map)
         return "the psABI leaves open the value of an undefined weak TLS symbol";
+    const struct section *target = section_of_view(site->symbol.section);
+    if (target && target->kind == SECTION_FRAMES && check->image.frame_header.p_filesz &&
+        label_is_null(site))
+        return "it labels a place in .eh_frame, which the linker rebuilt and gave no address; the "
+               "unwinder uses .eh_frame_hdr";
     if (site->symbol.ifunc && !check->image.has_sections && !check->image.dynamic.p_filesz)
         return "it refers to an IFUNC, and without section headers the IRELATIVE table cannot be "
                "found";
@@ -214,8 +228,9 @@ static enum outcome choices_try(struct site *site) {
     attempt(site, best_load, best_choice, &outcome);
     if (outcome != OUTCOME_MISMATCH)
         return outcome;
-    if (value_is_open(site))
-        return site_unchecked(site, "%s", value_is_open(site));
+    const char *open = value_is_open(site);
+    if (open)
+        return site_unchecked(site, "%s", open);
     if (best_load)
         outcome = moved_explain(site);
     else if (!quiet && !site->overflow)

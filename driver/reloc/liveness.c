@@ -72,14 +72,25 @@ static bool object_was_collected(const struct object *object) {
     return placed && lost;
 }
 
+// Says whether anything depends on what is referred to. Nothing does if every section is placed.
+static bool references_matter(const struct reloc_check *check) {
+    bool matter = check->link.gc_sections || check->link.script || check->link.icf || !check->map;
+    for (size_t i = 0; i < check->considered_count && !matter; i++) {
+        const struct section *section = check->considered[i];
+        matter = section->object->speculative ||
+                 (section->kind == SECTION_PLAIN && section->liveness != DEAD_DUPLICATE &&
+                  section_is_allocated(section) && section->source != PLACED_BY_MAP);
+    }
+    return matter;
+}
+
 // The first step of liveness_spread for a section, which is most of the work and suits any thread.
-static void placed_targets_mark(struct reloc_check *check, size_t index, void *context) {
-    (void)context;
+static void placed_targets_mark(struct reloc_check *check, size_t index, void *matters) {
     struct section *section = check->considered[index];
     if (section->kind != SECTION_PLAIN || !section->piece_count || !section_is_allocated(section))
         return;
     section->spread = true;
-    for (uint32_t i = 0, last = 0; i < section->view.rel_count;
+    for (uint32_t i = 0, last = 0; *(bool *)matters && i < section->view.rel_count;
          last = section->view.rels[i++].symbol) {
         uint64_t offset;
         uint32_t symbol = section->view.rels[i].symbol;
@@ -103,10 +114,12 @@ void liveness_guess(struct reloc_check *check) {
     free(known);
     if (check->image.symbol_count)
         nameless_note(check);
-    parallel_for(check, check->considered_count, placed_targets_mark, NULL);
+    bool matters = check->omits = references_matter(check);
+    parallel_for(check, check->considered_count, placed_targets_mark, &matters);
     liveness_spread(check);
     check->collected = check->link.gc_sections || check->link.script;
-    for (size_t i = 0; !check->link.known && !check->collected && i < check->object_count; i++)
+    for (size_t i = 0;
+         check->omits && !check->link.known && !check->collected && i < check->object_count; i++)
         check->collected = object_was_collected(check->objects[i]);
 }
 
@@ -154,7 +167,7 @@ void liveness_spread(struct reloc_check *check) {
     for (size_t i = 0; i < check->considered_count; i++) {
         struct section *section = check->considered[i];
         if (section->kind == SECTION_FRAMES &&
-            (!check->map || check->link.icf || !check->link.known))
+            (!check->map || check->link.icf || (!check->link.known && check->omits)))
             tables_mark(check, section);
         if (section->referenced && section->liveness == LIVE_UNKNOWN)
             section->liveness = LIVE;

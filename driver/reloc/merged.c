@@ -8,7 +8,7 @@
 
 enum {
     COPIES_MOST = 1 << 20,
-    FILTER_BITS_A_CONTENT = 16
+    CONTENTS_A_FILTER_WORD = 2
 };
 
 // The contents of one shape that are looked for in one place.
@@ -99,20 +99,32 @@ static void section_intern(struct reloc_check *check, struct pool *pool, struct 
 // A search of the image for one pool's contents.
 struct search {
     struct pool *pool; // what is looked for
-    uint8_t *filter;   // a bit for each hash, which spares most places a look in the table
-    uint32_t mask;     // one less than its number of bits
+    uint64_t
+        *filter;   // three bits of one word for each hash: spares most places a look in the table
+    uint32_t mask; // one less than its number of words
 };
 
-static void copy_note(const struct search *search, const uint8_t *bytes, size_t size, unsigned hash,
-                      uint64_t position, bool whole) {
-    uint32_t bit = hash & search->mask;
-    if (!(search->filter[bit / 8] >> bit % 8 & 1))
+static uint64_t filter_bits(unsigned hash) {
+    uint64_t mixed = hash * UINT64_C(0x9e3779b97f4a7c15);
+    return UINT64_C(1) << (mixed >> 58) | UINT64_C(1) << (mixed >> 52 & 63) |
+           UINT64_C(1) << (mixed >> 46 & 63);
+}
+
+static inline void copy_note(const struct search *search, const uint8_t *bytes, size_t size,
+                             unsigned hash, uint64_t position, bool whole) {
+    if (filter_bits(hash) & ~search->filter[hash & search->mask])
         return;
     struct content *content;
     HASH_FIND_BYHASHVALUE(hh, search->pool->contents, bytes, size, hash, content);
     if (!content || content->count == COPIES_MOST)
         return;
-    *ARRAY_PUSH(content->copies, content->count) = position;
+    // Most contents have one copy, which `likely` holds without an allocation.
+    if (content->count == 1)
+        content->copies = xmemdup(&content->likely, sizeof position, sizeof position);
+    if (content->count == 0)
+        content->copies = &content->likely, content->count = 1;
+    else
+        *ARRAY_PUSH(content->copies, content->count) = position;
     if (whole || content->count == 1)
         content->likely = position;
 }
@@ -160,11 +172,11 @@ static void pool_search(struct reloc_check *check, size_t index, void *context) 
     for (size_t i = 0; i < search.pool->section_count; i++)
         section_intern(check, search.pool, search.pool->sections[i]);
     while (search.mask < UINT32_MAX / 2 &&
-           search.mask / FILTER_BITS_A_CONTENT < HASH_COUNT(search.pool->contents))
+           search.mask * CONTENTS_A_FILTER_WORD < HASH_COUNT(search.pool->contents))
         search.mask = 2 * search.mask + 1;
-    search.filter = xcalloc(search.mask / 8 + 1, 1);
+    search.filter = xcalloc(search.mask + 1, sizeof *search.filter);
     for (const struct content *content = search.pool->contents; content; content = content->hh.next)
-        search.filter[(content->hh.hashv & search.mask) / 8] |= 1 << content->hh.hashv % 8;
+        search.filter[content->hh.hashv & search.mask] |= filter_bits(content->hh.hashv);
     // Everything is searched from the end, as strings must be.
     for (size_t i = ground->count; i-- > 0;) {
         const struct extent *space = &ground->spaces[i];
@@ -279,7 +291,8 @@ void merged_find(struct reloc_check *check) {
 void merged_free(struct reloc_check *check) {
     for (struct pool *pool = check->pools; pool; pool = pool->next) {
         for (struct content *content = pool->contents; content; content = content->hh.next)
-            free(content->copies);
+            if (content->count > 1)
+                free(content->copies);
         HASH_CLEAR(hh, pool->contents);
         free(pool->sections);
     }

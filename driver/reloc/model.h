@@ -123,9 +123,16 @@ enum {
     RECORD_DOUBTED = 16,  // it differs, but an unchecked neighbour's rewrite may be why
 };
 
+// What the global table needs of a name. Each object's are worked out on the thread that reads it.
+struct name_key {
+    unsigned length; // "name@@VERSION" defines plain "name"
+    unsigned hash;   // of that many bytes
+};
+
 // A COMDAT group of one object, or a .gnu.linkonce section.
 struct group {
     const char *signature;              // what copies have in common
+    struct name_key key;                // of that
     struct object *object;              // its file
     const struct section_view *members; // its SHT_GROUP section, or NULL
     struct group *kept;                 // the copy that the link kept
@@ -159,6 +166,8 @@ struct object {
     uint32_t section_count;   // how many
     struct symbol *symbols;   // by index
     uint32_t symbol_count;    // how many
+    struct name_key *keys;    // for each symbol from first_global on
+    uint32_t first_global;    // the first that is not local
     struct group *groups;     // its COMDAT groups
     size_t group_count;       // how many
     struct mark *marks;       // its mapping symbols, sorted; NULL until asked for
@@ -277,7 +286,8 @@ struct reloc_check {
     } * map_owners;              // for each of the map's files
     struct global *globals;      // a table by name
     bool partial;                // the link had inputs that were not read
-    bool collected;              // the linker may have dropped unreferenced sections
+    bool omits;     // some section may be unplaced or dropped, so references are followed
+    bool collected; // the linker may have dropped unreferenced sections
     struct section **considered; // all but the ignored ones, in order
     size_t considered_count;     // how many
     struct section **sections;   // the live ones, in order
@@ -357,6 +367,8 @@ void inputs_close(struct reloc_check *check);
 
 // globals.c, bind.c, provided.c
 
+// Returns a name's key in the global table.
+struct name_key name_key_of(const char *name);
 // Returns the global of that name, or NULL.
 struct global *global_find(const struct reloc_check *check, const char *name);
 // Builds the global table, loading archive members as a linker would.

@@ -110,7 +110,8 @@ static bool rels_read(const struct arch *arch, struct object *object, const stru
 
 static struct group *group_add(struct object *object, const char *signature) {
     struct group *group = &object->groups[object->group_count++];
-    *group = (struct group){.signature = signature, .object = object};
+    *group =
+        (struct group){.signature = signature, .key = name_key_of(signature), .object = object};
     return group;
 }
 
@@ -162,6 +163,17 @@ static bool tables_read(const struct arch *arch, struct object *object,
     return true;
 }
 
+static void keys_make(struct object *object) {
+    uint32_t first = 1, count = object->symbol_count;
+    while (first < count && object->symbols[first].bind == STB_LOCAL)
+        first++;
+    object->first_global = first;
+    object->keys =
+        arena_alloc(object->arena, first < count ? count - first : 0, sizeof *object->keys);
+    for (uint32_t i = first; i < count; i++)
+        object->keys[i - first] = name_key_of(object->symbols[i].name);
+}
+
 static bool object_read(const struct arch *arch, struct object *object,
                         const struct elf_file *file) {
     if (file->header.e_type != ET_REL)
@@ -172,7 +184,10 @@ static bool object_read(const struct arch *arch, struct object *object,
             object->name, arch->name);
     if (file->section_count == 0)
         return elf_file_fault(file, "it has no section headers");
-    return sections_read(object, file) && tables_read(arch, object, file);
+    if (!sections_read(object, file))
+        return false;
+    keys_make(object);
+    return tables_read(arch, object, file);
 }
 
 static bool object_open(const struct arch *arch, struct object *object) {

@@ -12,13 +12,20 @@ enum {
     CANNOT_UNWIND = 1
 };
 
+// Whose entry of the image's table it is.
+enum owner {
+    OWNER_LINKER, // no input entry is there
+    OWNER_CODE,   // an input entry that governs code
+    OWNER_EMPTY,  // an input entry at the end of its section
+};
+
 // The image's table.
 struct table {
     uint64_t position;      // of its first entry
     const uint8_t *bytes;   // its contents
     size_t count;           // how many entries
     struct index functions; // entry numbers, by the address of their function
-    bool *matched;          // for each entry: an input entry is there
+    uint8_t *owners;        // for each entry: enum owner
     bool complete;          // the function of every input entry has an address
 };
 
@@ -50,7 +57,7 @@ static bool table_open(const struct image *image, struct table *table) {
     table->bytes = table->count ? image_bytes(image, NULL, table->position, size) : NULL;
     if (!table->bytes)
         return false;
-    table->matched = xcalloc(table->count, sizeof *table->matched);
+    table->owners = xcalloc(table->count, sizeof *table->owners);
     for (size_t i = 0; i < table->count; i++)
         index_add(&table->functions, entry_address(table, i, 0), i);
     index_sort(&table->functions);
@@ -84,7 +91,7 @@ static bool entry_find(const struct table *table, uint64_t function, uint32_t ac
         size_t candidate = index->entries[i].position;
         uint32_t found = entry_action(table, candidate);
         bool same = action_is_inline(action) ? found == action : !action_is_inline(found);
-        int score = 2 * same + !table->matched[candidate];
+        int score = 2 * same + (table->owners[candidate] == OWNER_LINKER);
         if (score > best) {
             best = score;
             *entry = candidate;
@@ -118,7 +125,7 @@ static void entry_place(struct reloc_check *check, struct table *table, struct s
         bool found = entry_find(table, function, action, &entry);
         bool says_other = found && action_is_inline(action) && entry_action(table, entry) != action;
         if (found && !(says_other && place == code->view.size)) {
-            table->matched[entry] = true;
+            table->owners[entry] = place == code->view.size ? OWNER_EMPTY : OWNER_CODE;
             piece.position = table->position + entry * ENTRY_SIZE;
             piece.state = PIECE_KEPT;
         } else { // an entry at the very end of its section governs none of it
@@ -151,9 +158,12 @@ static void table_verify(struct reloc_check *check, const struct table *table,
                          function);
             return;
         }
-        if (table->matched[i] || !table->complete || check->partial)
+        if (table->owners[i] != OWNER_LINKER || !table->complete || check->partial)
             continue;
-        if (entry_action(table, i) != CANNOT_UNWIND || !is_boundary(check, function))
+        bool shadows = i && table->owners[i - 1] == OWNER_CODE &&
+                       function == entry_address(table, i - 1, 0) &&
+                       entry_action(table, i - 1) != CANNOT_UNWIND;
+        if (shadows || entry_action(table, i) != CANNOT_UNWIND || !is_boundary(check, function))
             remark_fault(check, section, 0, FAULT_VALUE, NULL,
                          "entry %zu of the unwind index, for 0x%" PRIx32
                          ", comes from no input and is no filler between sections",
@@ -180,5 +190,5 @@ void exidx_place(struct reloc_check *check) {
     if (first)
         table_verify(check, &table, first);
     free(table.functions.entries);
-    free(table.matched);
+    free(table.owners);
 }

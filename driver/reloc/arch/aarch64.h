@@ -44,6 +44,11 @@ static inline bool a64_is_ldr(uint32_t word) {
     return (word & 0xffc00000) == 0xf9400000;
 }
 
+// MOVN, MOVZ or MOVK of an X register.
+static inline bool a64_is_move_wide(uint32_t word) {
+    return (word & 0x9f800000) == 0x92800000;
+}
+
 static inline bool a64_is_movk(uint32_t word) {
     return (word & 0x7f800000) == 0x72800000;
 }

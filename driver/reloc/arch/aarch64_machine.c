@@ -80,7 +80,7 @@ bool a64_step(struct site *site, struct a64_machine *machine, uint64_t address, 
     if ((word & 0xff000000) == 0x58000000) // ldr xt, literal
         return register_load(site, machine, rd,
                              address + sign_extend(bits_of(word, 23, 5) << 2, 21));
-    if ((word & 0x9f800000) == 0x92800000)
+    if (a64_is_move_wide(word))
         return move_wide_step(machine, word);
     if ((word & 0xffffffe0) == 0xd53bd040) // mrs xt, tpidr_el0
         return register_set(machine, rd, A64_THREAD_POINTER);
@@ -115,7 +115,8 @@ static bool stub_run(struct site *site, struct a64_machine *machine, uint64_t ad
         machine->indirect = a64_is_br(word);
         if (machine->indirect)
             return register_get(machine, a64_rn(word), next);
-        if (word != AUTIA1716 && !a64_step(site, machine, address, word))
+        bool shifted_add = (word & 0xff800000) == A64_ADD && !a64_is_add(word); // only TLS has one
+        if (shifted_add || (word != AUTIA1716 && !a64_step(site, machine, address, word)))
             return false;
     }
     return false;

@@ -181,6 +181,21 @@ static enum outcome step_explain(struct site *site, const struct a64_machine *be
                          member->out, offset);
 }
 
+// A constant is built once, from its highest 16 bits down to its lowest.
+static bool moves_descend(const struct sequence *sequence) {
+    int group = -1;
+    for (unsigned i = 0; i < sequence->count; i++) {
+        uint32_t word = sequence->members[i].out;
+        if (!a64_is_move_wide(word))
+            continue;
+        int own = bits_of(word, 22, 21);
+        if (a64_is_movk(word) ? own != group - 1 : group >= 0)
+            return false;
+        group = own;
+    }
+    return group <= 0;
+}
+
 // Runs the output. A sequence yields an offset from the thread pointer, or with a call, an address.
 static enum outcome sequence_run(struct site *site, const struct sequence *sequence) {
     struct a64_machine machine = machine_prepare(site, sequence);
@@ -198,8 +213,11 @@ static enum outcome sequence_run(struct site *site, const struct sequence *seque
     if (!(machine.known >> result & 1))
         return site_mismatch(site, "the relaxed TLS sequence never sets x%u", result);
     uint64_t offset = machine.x[result] - (sequence->calls ? A64_THREAD_POINTER : 0);
-    if (offset == wanted)
+    if (offset == wanted && moves_descend(sequence))
         return OUTCOME_CHECKED;
+    if (offset == wanted)
+        return site_mismatch(site, "the MOVZ and MOVK of the relaxed TLS sequence are in no form "
+                                   "that the psABI permits");
     return site_mismatch(site,
                          "the relaxed TLS sequence yields offset 0x%" PRIx64
                          " from the thread pointer, not 0x%" PRIx64,

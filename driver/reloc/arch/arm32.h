@@ -98,6 +98,7 @@ struct arm_machine {
     uint32_t slot;     // the address of the last load, or 0
     uint8_t depth;     // words pushed
     uint16_t written;  // a bit for each register that the code has set
+    uint32_t previous; // the last Arm instruction
     bool jumped;       // the last instruction set the PC
     bool stray;        // the code read IP before setting it
 };

@@ -73,17 +73,40 @@ static bool branch_step(struct arm_machine *machine, const struct arm_branch *br
     return branch->condition == ARM_ALWAYS && set(machine, ARM_PC, branch->to);
 }
 
+static bool is_add_immediate(uint32_t word) {
+    return (word & 0xfff00000) == 0xe2800000 || (word & 0xfff00000) == 0xe2400000;
+}
+
+// The psABI's PLT entry adds an offset from the top down, eight bits at a time, and a load with
+// writeback adds the last twelve. So even an ADD of zero has one right rotation.
+static bool follows_on(uint32_t previous, uint32_t word) {
+    if (!is_add_immediate(previous) || bits_of(previous, 7, 0) || !bits_of(previous, 11, 8))
+        return true;
+    return bits_of(previous, 11, 8) + 4 == (is_add_immediate(word) ? bits_of(word, 11, 8) : 14);
+}
+
+// LDR Rd, [Rn, #imm], with or without writeback.
+static bool arm_load_step(struct site *site, struct arm_machine *machine, uint32_t word) {
+    unsigned rn = bits_of(word, 19, 16);
+    uint32_t address = get(machine, rn) + arm_ldr_decode(word);
+    bool writes_back = bits_of(word, 21, 21);
+    if (writes_back)
+        set(machine, rn, address);
+    if (!bits_of(word, 11, 0) && // of the four ways to add nothing, two are ever written
+        (!bits_of(word, 23, 23) || (writes_back && !is_add_immediate(machine->previous))))
+        return false;
+    return !(writes_back && rn == ARM_PC) && load(site, machine, bits_of(word, 15, 12), address);
+}
+
 static bool arm_word_step(struct site *site, struct arm_machine *machine, uint32_t word) {
     unsigned rn = bits_of(word, 19, 16), rd = bits_of(word, 15, 12), rm = bits_of(word, 3, 0);
-    if ((word & 0xff500000) == 0xe5100000) { // ldr rd, [rn, #imm], with or without writeback
-        uint32_t address = get(machine, rn) + arm_ldr_decode(word);
-        if (bits_of(word, 21, 21))
-            set(machine, rn, address);
-        return load(site, machine, rd, address);
-    }
+    if (!follows_on(machine->previous, word))
+        return false;
+    if ((word & 0xff500000) == 0xe5100000)
+        return arm_load_step(site, machine, word);
     if ((word & 0xfff00ff0) == 0xe7900000) // ldr rd, [rn, rm]
         return load(site, machine, rd, get(machine, rn) + get(machine, rm));
-    if ((word & 0xfff00000) == 0xe2800000 || (word & 0xfff00000) == 0xe2400000) // add, sub
+    if (is_add_immediate(word))
         return set(machine, rd, get(machine, rn) + arm_alu_decode(word));
     if ((word & 0xfff00ff0) == 0xe0800000) // add rd, rn, rm
         return set(machine, rd, get(machine, rn) + get(machine, rm));
@@ -181,6 +204,7 @@ bool arm_step(struct site *site, struct arm_machine *machine) {
         known = branch_step(machine, &branch);
     else
         known = thumb ? thumb_wide_step(site, machine, word) : arm_word_step(site, machine, word);
+    machine->previous = thumb ? 0 : word;
     if (!machine->jumped)
         machine->r[ARM_PC] = address + size;
     return known;
@@ -215,7 +239,9 @@ bool arm_stub_decode(struct site *site, uint64_t address, uint64_t *next) {
     *next = machine.r[ARM_PC];
     uint64_t initial;
     uint32_t index;
-    if (!machine.slot || !site_slot_lazy(site, machine.slot, &initial, &index))
-        return true;
-    return machine.r[ARM_IP] == machine.slot && header_holds(site, initial, machine.slot, index);
+    bool names_slot = machine.r[ARM_IP] == machine.slot;
+    if (machine.slot && site_slot_lazy(site, machine.slot, &initial, &index))
+        return names_slot && header_holds(site, initial, machine.slot, index);
+    // The psABI wants the address of the slot in IP, whether or not a loader will read it.
+    return names_slot || (machine.previous & 0xff5ff000) != 0xe51cf000; // ldr pc, [ip, #imm]
 }

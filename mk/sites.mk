@@ -1,7 +1,9 @@
 # The programs that tools/bench/sites uses. The classifier lies beside the shim, to find it.
 
 .PHONY: sites-tools
-sites-tools: all $(addprefix $(BUILD)/sites-,budget classify tripwire.so)
+SITES_PROGRAMS := $(addprefix $(BUILD)/sites-,budget classify tripwire.so)
+sites-tools: all $(SITES_PROGRAMS)
+fixtures: $(SITES_PROGRAMS)
 
 $(BUILD)/sites-budget: $(BUILD)/obj/tools/sites/budget.o $(COMMON_SOURCES:%.c=$(BUILD)/obj/%.o)
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^

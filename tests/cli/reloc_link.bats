@@ -80,12 +80,13 @@ END
 }
 
 @test "a wrapper's temporary copy is held against the file that the command names" {
+    as /dev/null -o empty.o
     linker copying <<<'cp "$FROM" "$TMPDIR/t.o"; shift; ld "$TMPDIR/t.o" "$@"; rm "$TMPDIR/t.o"'
-    FROM=tiny.o lv 0 reloc -- ./copying tiny.o
+    FROM=tiny.o lv 0 reloc -- ./copying tiny.o empty.o
     holds '.checked == 6 and any(.notices[]; test("t.o, for which tiny.o is compared"))'
     cp tiny.o other.o
     plant_addend other.o R_X86_64_64 table 4
-    FROM=other.o lv 1 reloc -- ./copying tiny.o
+    FROM=other.o lv 1 reloc -- ./copying tiny.o empty.o
     holds '[.mismatches[].cause] == ["addend"]'
 }
 

@@ -29,6 +29,13 @@ setup() {
     holds 'all(.types[]; .evidence | index("oracle-linker"))'
 }
 
+@test "a linker with flags of its own gets an oracle link composed of its inputs" {
+    printf '#!/bin/bash\nexec ld "$1" -o "${2#to:}"\n' >odd
+    chmod +x odd
+    lv 0 reloc --oracle-linker ld.lld -- ./odd tiny.o 'to:{out}'
+    holds '.oracles[0].agreed == 6'
+}
+
 @test "the same binary, the same addresses and a refusal are no evidence" {
     lv 3 reloc --oracle-linker ld -- ld.bfd tiny.o
     holds "$WEAKER"' and (.oracles[0].reason | test("same binary"))'
@@ -99,16 +106,37 @@ disagrees() {
     disagrees field R_X86_64_PC32
 }
 
-@test "a call's addend must agree even where the code differs" {
+@test "a call's addend and type must agree even where the code differs" {
     clang -c -x assembler -o clang.o - <<<'nop; call twice + 4'
     lv 1 reloc --oracle-object clang.o -- ld tiny.o
     holds '.oracles[0].disagreements | length == 2 and all(.cause == "addend")'
+    plant_type tiny.o R_X86_64_PLT32 twice R_X86_64_32
+    lv 1 reloc --oracle-object clang.o -- ld tiny.o
+    holds '.oracles[0].disagreements[0].cause == "type"'
 }
 
 @test "another addend in other code is a doubt, not a finding" {
     clang -c -x assembler -o clang.o - <<<'movabs $table, %rax'
     lv 3 reloc --oracle-object clang.o -- ld tiny.o
     holds '[.oracles[0].disagreements[].weight] == ["doubt"]'
+}
+
+@test "another instruction at the same place, or another type that computes alike, is a doubt" {
+    sed 's/addl $1/subl $1/' "$SOURCES/tiny.s" | clang -c -x assembler -o other.o -
+    lv 3 reloc --oracle-object other.o -- ld tiny.o
+    holds '[.oracles[0].disagreements[] | .weight, .cause] == ["doubt", "form"]'
+    plant_type tiny.o R_X86_64_PLT32 twice R_X86_64_PC32
+    lv 3 reloc --oracle-object clang.o -- ld tiny.o
+    holds '[.oracles[0].disagreements[] | .weight, .cause] == ["doubt", "type"]'
+}
+
+@test "a variant of a type, and what an assembler leaves in a field, are harmless" {
+    echo '.globl _start, f; _start: call f; lui a0, %hi(v+4); addi a0, a0, %lo(v+4)
+        .section .text.f, "ax"; f: ret; .data; v: .quad 0' >r.s
+    riscv64-linux-gnu-as -march=rv64i r.s -o r.o
+    clang --target=riscv64 -march=rv64i -c r.s -o clang.o
+    lv 0 reloc --oracle-object clang.o -- riscv64-linux-gnu-ld --no-relax r.o
+    holds '.oracles[0] | .agreed == 2 and [.disagreements[].weight] == ["harmless"]'
 }
 
 @test "an object from the same producer, or with nothing in common, is no evidence" {

@@ -143,6 +143,17 @@ static void limits_state(Audit *audit) {
                                    "correctly, or that types absent from it would be right.");
 }
 
+// Evidence that rests on nothing is no pass.
+static void emptiness_judge(Audit *audit) {
+    if (!audit->failed && !audit->incomplete && !report_integer(audit->report, "checked"))
+        audit_hole(audit, NULL, "There was no relocation to check.");
+    bool oracle_spoke = !audit->options->oracle_objects.count || audit->failed;
+    for (size_t i = 0; i < audit->tally_count; i++)
+        oracle_spoke |= audit->tallies[i].object.agreed || audit->tallies[i].object.disagreed;
+    if (!oracle_spoke)
+        audit_hole(audit, NULL, "No oracle object agreed on any relocation.");
+}
+
 static int tally_order(const void *left, const void *right) {
     return strverscmp(((const Tally *)left)->name, ((const Tally *)right)->name);
 }
@@ -154,8 +165,7 @@ json_t *audit_finish(Audit *audit) {
     for (size_t i = 0; i < audit->tally_count; i++)
         json_array_append_new(json_object_get(report, "types"),
                               tally_json(&audit->tallies[i], audit->options));
-    if (!audit->failed && !audit->incomplete && !report_integer(report, "checked"))
-        audit_hole(audit, NULL, "There was no relocation to check.");
+    emptiness_judge(audit);
     limits_state(audit);
     report_set_verdict(report, audit->failed       ? VERDICT_FAIL
                                : audit->incomplete ? VERDICT_INCOMPLETE

@@ -96,13 +96,17 @@ static void target_read(const Reader *reader, Construct *construct) {
     }
 }
 
-static void form_read(const Listing *listing, Construct *construct) {
+static void form_read(const struct arch *arch, const Listing *listing, Construct *construct) {
     const Instruction *instruction = listing_find(listing, construct->rel->offset);
     if (!instruction || instruction->text[0] == '.') {
         construct->form = xstrdup(data_form);
         return;
     }
     construct->form = xstrndup(instruction->text, strcspn(instruction->text, " "));
+    // x86 has no type that only branches use; objdump marks an indirect one with a star.
+    const bool jumps = text_starts(instruction->text, "call") || instruction->text[0] == 'j';
+    construct->branch = arch_is_x86(arch) ? jumps && !strchr(instruction->text, '*')
+                                          : construct->row->flags & ROW_BRANCH;
     construct->trailing = instruction->address + instruction->size - construct->rel->offset;
 }
 
@@ -122,7 +126,7 @@ static void section_read(const Reader *reader, uint32_t index, const Listing *li
             construct->owner_start = span->start;
             construct->owner_size = span->size;
         }
-        form_read(listing, construct);
+        form_read(reader->arch, listing, construct);
         target_read(reader, construct);
     }
 }

@@ -17,6 +17,7 @@ typedef struct {
     char *form;                    // the instruction's mnemonic, or "data"
     uint64_t trailing;             // the instruction's bytes from the relocation's offset on
     const char *target;            // the named symbol that it refers to; "" for a label or literal
+    bool branch;                   // it is the destination of a direct call or jump
     bool global;                   // the relocation names that symbol, and it is not local
     bool into_code;                // a place in this object's code is meant
     int64_t reach;                 // the addend from that symbol, less what makes up for the PC

@@ -75,13 +75,22 @@ static bool owners_agree(Conventions *conventions, const Construct *own, const C
     return json_is_true(json_object_get(conventions->shared, pair));
 }
 
-// As R_RISCV_CALL and R_RISCV_CALL_PLT do, or R_X86_64_GOTPCREL and R_X86_64_GOTPCRELX.
 static bool rows_compute_alike(const struct row *left, const struct row *right) {
     return left->formula == right->formula && left->slot == right->slot &&
            left->field.size == right->field.size && left->field.round == right->field.round &&
            memcmp(left->field.runs, right->field.runs, sizeof left->field.runs) == 0 &&
            left->field.encode == right->field.encode && left->range.kind == right->range.kind &&
            left->range.bits == right->range.bits;
+}
+
+// Whether one type's name extends the other's, as R_RISCV_CALL_PLT does R_RISCV_CALL. Newer
+// assemblers use such a variant where older ones do not.
+static bool rows_are_variants(const struct row *left, const struct row *right) {
+    size_t stem = 0;
+    for (size_t i = 0; left->name[i] && left->name[i] == right->name[i]; i++)
+        stem = left->name[i] == '_' ? i + 1 : stem;
+    return strstr(left->name + stem, right->name + stem) ||
+           strstr(right->name + stem, left->name + stem);
 }
 
 // Labels and literals have no name in common, and each compiler lays out a function as it likes.
@@ -94,26 +103,33 @@ static bool reaches_compare(const Construct *own, const Construct *other) {
 static Opinion pair_judge(const Construct *own, const Construct *other, OpinionKind if_different) {
     if (own->row != other->row && !rows_compute_alike(own->row, other->row))
         return (Opinion){if_different, "type", other};
-    if (strcmp(own->form, other->form) != 0 && own->reach == other->reach)
+    // Where the field is known, the bytes around it have already been compared.
+    if (!field_mask(&own->row->field) && strcmp(own->form, other->form) != 0)
         return (Opinion){if_different, "form", other};
     if (own->trailing != other->trailing)
         return (Opinion){if_different, "field", other};
     if (own->reach != other->reach)
         return reaches_compare(own, other) ? (Opinion){if_different, "addend", other}
                                            : (Opinion){0};
-    return own->row == other->row ? (Opinion){.kind = OPINION_AGREES}
-                                  : (Opinion){OPINION_HARMLESS, "type", other};
+    if (own->row == other->row)
+        return (Opinion){.kind = OPINION_AGREES};
+    const bool variants = rows_are_variants(own->row, other->row);
+    return (Opinion){variants ? OPINION_HARMLESS : OPINION_DOUBT, "type", other};
 }
 
 // Where the owner's bytes agree, the oracle's construct at the same place or, failing that, nearby.
 static Opinion twin_ask(Conventions *conventions, const Construct *own) {
     const Construct *twin = side_find(&conventions->oracle, KEY_PLACE, own, 0);
     if (twin && owners_agree(conventions, own, twin)) {
-        const bool reordered =
-            construct_is_code(own) && side_find(&conventions->oracle, KEY_EXACT, own, 0) &&
-            side_find(&conventions->own, KEY_EXACT, twin, 0) && !(own->row->flags & ROW_BRANCH);
+        const bool reordered = construct_is_code(own) &&
+                               side_find(&conventions->oracle, KEY_EXACT, own, 0) &&
+                               side_find(&conventions->own, KEY_EXACT, twin, 0) && !own->branch;
         return pair_judge(own, twin, reordered ? OPINION_DOUBT : OPINION_FAULT);
     }
+    const bool recast = twin && twin->owner_size == own->owner_size && twin->row == own->row &&
+                        strcmp(own->form, twin->form) != 0;
+    if (recast && *own->target && !side_find(&conventions->oracle, KEY_KIND, own, 0))
+        return (Opinion){OPINION_DOUBT, "form", twin};
     for (int shift = -FARTHEST_SLIP; !twin && *own->target && shift <= FARTHEST_SLIP; shift++) {
         const Construct *near = side_find(&conventions->oracle, KEY_PLACE, own, shift);
         const bool alone = near && near->row == own->row &&
@@ -137,9 +153,11 @@ static Opinion use_ask(const Conventions *conventions, const Construct *own) {
     const Construct *other = side_find(&conventions->oracle, KEY_USE, own, 0);
     if (!other || !own->global || !construct_is_code(own))
         return (Opinion){0};
-    if (own->row->flags & ROW_BRANCH || other->row->flags & ROW_BRANCH)
-        return rows_compute_alike(own->row, other->row) ? pair_judge(own, other, OPINION_FAULT)
-                                                        : (Opinion){0};
+    // One mnemonic may stand for branches of two encodings, as in ARM and Thumb.
+    const bool other_encoding = own->row->flags & other->row->flags & ROW_BRANCH &&
+                                !rows_compute_alike(own->row, other->row);
+    if (own->branch && other->branch && !other_encoding)
+        return pair_judge(own, other, OPINION_FAULT);
     const bool sole = !side_find(&conventions->oracle, KEY_VARIED, own, 0) &&
                       !side_find(&conventions->own, KEY_VARIED, own, 0);
     const bool comparable = own->row == other->row && own->trailing == other->trailing &&

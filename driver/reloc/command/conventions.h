@@ -8,8 +8,8 @@
 typedef enum {
     OPINION_NONE,     // the oracle has no such construct
     OPINION_AGREES,   // on type, instruction form, field and addend convention
-    OPINION_HARMLESS, // it uses another type that has the same arithmetic
-    OPINION_DOUBT,    // it differs, in code that may have reason to
+    OPINION_HARMLESS, // it uses a variant of the type, which has the same arithmetic
+    OPINION_DOUBT,    // it differs, but may have reason to
     OPINION_FAULT,    // it differs for the same construct
 } OpinionKind;
 

@@ -113,7 +113,10 @@ static bool disassemble(const Code *code, Listing *listing) {
 
 bool disassemble_object(const struct arch *arch, const struct object *object, Listing *listings) {
     ProcessResult result = {0};
-    const bool ran = objdump_run(arch, "-d", object->bytes, object->size, &result);
+    // An alias such as mv for addi depends on what the field holds before it is relocated.
+    const bool aliases = arch->machine == EM_RISCV || arch->machine == EM_AARCH64;
+    const bool ran = objdump_run(arch, aliases ? "-d -M no-aliases" : "-d", object->bytes,
+                                 object->size, &result);
     char *text = ran ? listing_start(&result) : NULL;
     for (uint32_t i = 0; i < object->section_count; i++) {
         const struct section_view *view = &object->sections[i].view;

@@ -82,42 +82,64 @@ static void symbols_define(const Subject *subject, Link *link) {
     }
 }
 
-// For an existing image: a link of its objects, with what --symbol defines.
-static void link_compose(const Oracle *oracle, const Strings *linker, Link *link) {
-    const struct reloc_request *request = &oracle->subject->request;
-    const struct reloc_result *result = oracle->subject->result;
+// Whether there is a command that another linker would understand.
+static bool subject_has_gnu_command(const Subject *subject) {
+    bool has = subject->link != NULL;
+    for (size_t i = 0; has && i < subject->link->argv.count; i++)
+        has = !strstr(subject->link->argv.items[i], "{out}");
+    return has;
+}
+
+// Makes a link of the subject's objects, with what --symbol defines.
+static void link_compose(const Subject *subject, const Strings *linker, Link *link) {
+    const struct reloc_result *result = subject->result;
     Strings argv = {0};
     strings_extend(&argv, linker, 0);
-    for (size_t i = 0; i < request->input_count; i++)
-        strings_add(&argv, request->inputs[i].path);
-    AUTO_FREE char *dir = path_absolute(".");
-    link_init(link, dir, &argv);
+    if (subject->link)
+        strings_extend(&argv, &subject->link->inputs, 0);
+    for (size_t i = 0; !subject->link && i < subject->request.input_count; i++)
+        strings_add(&argv, subject->request.inputs[i].path);
+    AUTO_FREE char *here = path_absolute(".");
+    link_init(link, subject->link ? subject->link->dir : here, &argv);
     strings_free(&argv);
     if (link->driver)
         link_split_words("-nostdlib -no-pie", &link->argv);
-    if (!link->driver && !strstr(lbasename(linker->items[0]), "tcc")) {
-        strings_add(&link->argv, "-m");
-        strings_add(&link->argv, result->arch->emulation);
-    }
     if (result->movable)
-        strings_add(&link->argv, "-pie");
-    // A small compiler's start-up code does not set the registers that relaxation relies on.
+        strings_add(&link->argv, subject->check->image.shared ? "-shared" : "-pie");
+    if (result->relocatable)
+        strings_add(&link->argv, "-r");
+    // Without relaxation, more of the output is the plain arithmetic that the oracle is to confirm.
     if (result->arch->section_shrink)
         link_add_linker_flag(link, "--no-relax");
-    symbols_define(oracle->subject, link);
+    symbols_define(subject, link);
+}
+
+// lld and mold take the target from the objects, but GNU ld must be told any but its first.
+static void emulation_add(const struct arch *arch, Link *link) {
+    bool settled = link->driver || strstr(lbasename(link->argv.items[0]), "tcc");
+    for (size_t i = 1; i < link->argv.count; i++)
+        settled |= text_starts(link->argv.items[i], "-m");
+    if (!settled) {
+        strings_add(&link->argv, "-m");
+        strings_add(&link->argv, arch->emulation);
+    }
 }
 
 static bool link_prepare(Oracle *oracle) {
+    const Subject *subject = oracle->subject;
     Strings linker = {0};
     link_split_words(oracle->linker, &linker);
-    AUTO_FREE char *program = linker.count ? path_find_program(linker.items[0]) : NULL;
-    bool ready =
-        program || error_set("cannot find the oracle linker '%s'; install it or give its path",
-                             oracle->linker);
-    if (ready && oracle->subject->link)
-        ready = link_with_linker(oracle->subject->link, &linker, &oracle->link);
+    char *program = linker.count ? path_find_program(linker.items[0]) : NULL;
+    bool ready = program || error_set("cannot find the oracle linker '%s'; install it or give its "
+                                      "path",
+                                      oracle->linker);
+    free(program);
+    if (ready && subject_has_gnu_command(subject))
+        ready = link_with_linker(subject->link, &linker, &oracle->link);
     else if (ready)
-        link_compose(oracle, &linker, &oracle->link);
+        link_compose(subject, &linker, &oracle->link);
+    if (ready)
+        emulation_add(subject->result->arch, &oracle->link);
     strings_free(&linker);
     return ready;
 }

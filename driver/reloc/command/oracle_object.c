@@ -93,7 +93,7 @@ static char *construct_words(const Construct *construct) {
 static json_t *disagreement_json(const Oracle *oracle, const Construct *own, Opinion opinion) {
     static const char *const weights[][2] = {
         [OPINION_HARMLESS] = {"harmless", ", though the arithmetic is the same"},
-        [OPINION_DOUBT] = {"doubt", ", though the code differs too"},
+        [OPINION_DOUBT] = {"doubt", ", though it may have reason to"},
         [OPINION_FAULT] = {"fault", ""},
     };
     const struct reloc_site site = {.has_rel = true,
@@ -134,7 +134,7 @@ static void opinion_record(Oracle *oracle, const Construct *own, Opinion opinion
     audit->failed |= opinion.kind == OPINION_FAULT;
     if (opinion.kind == OPINION_DOUBT)
         audit_hole(audit, oracle->subject,
-                   "The oracle object %s disagrees where its code differs too; look at both.",
+                   "The oracle object %s disagrees, though it may have reason to; look at both.",
                    oracle->object.name);
 }
 
@@ -162,8 +162,6 @@ static void opinions_record(Oracle *oracle, const Constructs *own, const Constru
     const char *reason = oracle->kindred ? "the same producer wrote it"
                                          : "it has no construct in common with the objects";
     json_object_set_new(oracle->entry, "reason", json_string(reason));
-    audit_hole(oracle->audit, oracle->subject, "The oracle object %s is no evidence: %s.",
-               oracle->object.name, reason);
 }
 
 bool oracle_object_consult(Audit *audit, const Subject *subject, const char *path) {

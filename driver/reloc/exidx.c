@@ -9,7 +9,8 @@
 
 enum {
     ENTRY_SIZE = 8,
-    CANNOT_UNWIND = 1
+    CANNOT_UNWIND = 1,
+    SHARERS_MOST = 4096, // entries looked at for one address
 };
 
 // Whose entry of the image's table it is.
@@ -80,17 +81,23 @@ static struct section *word_target(const struct reloc_check *check, const struct
     return NULL;
 }
 
-// Finds the entry for a function. An empty function shares its address with the next, so the best
-// of several is one not yet taken that says the same.
+// Says whether two second words are the same inline action, or both offsets into .ARM.extab.
+static bool actions_alike(uint32_t a, uint32_t b) {
+    return action_is_inline(a) || action_is_inline(b) ? a == b : true;
+}
+
+// Finds the entry for a function. Empty and folded functions share an address, so the best of
+// several is one not yet taken that says the same. `handler` is its place in .ARM.extab, or 0.
 static bool entry_find(const struct table *table, uint64_t function, uint32_t action,
-                       size_t *entry) {
+                       uint64_t handler, size_t *entry) {
     const struct index *index = &table->functions;
+    size_t first = index_find(index, function);
     int best = -1;
-    for (size_t i = index_find(index, function);
-         i < index->count && index->entries[i].key == function && best < 3; i++) {
+    for (size_t i = first;
+         i < index->count && index->entries[i].key == function && i - first < SHARERS_MOST; i++) {
         size_t candidate = index->entries[i].position;
-        uint32_t found = entry_action(table, candidate);
-        bool same = action_is_inline(action) ? found == action : !action_is_inline(found);
+        bool same = actions_alike(action, entry_action(table, candidate)) &&
+                    (!handler || entry_address(table, candidate, 1) == handler);
         int score = 2 * same + (table->owners[candidate] == OWNER_LINKER);
         if (score > best) {
             best = score;
@@ -112,17 +119,19 @@ static bool entry_implied(const struct table *table, uint64_t function, uint32_t
 static void entry_place(struct reloc_check *check, struct table *table, struct section *section,
                         uint64_t offset) {
     struct piece piece = {offset, ENTRY_SIZE, 0, PIECE_UNPLACED};
-    uint64_t place = 0, unused = 0;
+    uint64_t place = 0, handler = 0;
     const struct section *code = word_target(check, section, offset, &place);
     if (code && section_is_dead(code))
         return;
     if (code && section_has_position(code, place)) {
         uint64_t function = section_position(code, place);
         uint32_t action = le_read(section->view.bytes + offset + 4, 4);
-        if (word_target(check, section, offset + 4, &unused))
-            action = 0;
+        const struct section *extab = word_target(check, section, offset + 4, &handler);
+        action = extab ? 0 : action;
+        handler =
+            extab && section_has_position(extab, handler) ? section_position(extab, handler) : 0;
         size_t entry = 0;
-        bool found = entry_find(table, function, action, &entry);
+        bool found = entry_find(table, function, action, handler, &entry);
         bool says_other = found && action_is_inline(action) && entry_action(table, entry) != action;
         if (found && !(says_other && place == code->view.size)) {
             table->owners[entry] = place == code->view.size ? OWNER_EMPTY : OWNER_CODE;
@@ -146,28 +155,41 @@ static bool is_boundary(const struct reloc_check *check, uint32_t address) {
     return extent_at(check, address - 1) || output != image_output_at(&check->image, address - 1);
 }
 
+// Says whether an entry that no input accounts for is harmless. `owner` is an input's entry for the
+// same address, or SIZE_MAX: a linker that folds functions may keep the entry of each.
+static bool stray_is_harmless(const struct reloc_check *check, const struct table *table,
+                              size_t entry, size_t owner) {
+    uint32_t action = entry_action(table, entry);
+    if (owner != SIZE_MAX && actions_alike(action, entry_action(table, owner)))
+        return true;
+    // The last entry for an address is the one that governs it.
+    return action == CANNOT_UNWIND && (owner == SIZE_MAX || entry < owner) &&
+           is_boundary(check, entry_address(table, entry, 0));
+}
+
 // The unwinder searches by halves, and would apply a stray entry to somebody's code.
 static void table_verify(struct reloc_check *check, const struct table *table,
                          struct section *section) {
     extents_update(check);
-    for (size_t i = 0; i < table->count; i++) {
-        uint32_t function = entry_address(table, i, 0);
-        if (i && function < entry_address(table, i - 1, 0)) {
+    for (size_t first = 0, end = 0; first < table->count; first = end) {
+        uint32_t function = entry_address(table, first, 0);
+        if (first && function < entry_address(table, first - 1, 0)) {
             remark_fault(check, section, 0, FAULT_PLACEMENT, NULL,
-                         "entry %zu of the unwind index, for 0x%" PRIx32 ", is out of order", i,
+                         "entry %zu of the unwind index, for 0x%" PRIx32 ", is out of order", first,
                          function);
             return;
         }
-        if (table->owners[i] != OWNER_LINKER || !table->complete || check->partial)
-            continue;
-        bool shadows = i && table->owners[i - 1] == OWNER_CODE &&
-                       function == entry_address(table, i - 1, 0) &&
-                       entry_action(table, i - 1) != CANNOT_UNWIND;
-        if (shadows || entry_action(table, i) != CANNOT_UNWIND || !is_boundary(check, function))
-            remark_fault(check, section, 0, FAULT_VALUE, NULL,
-                         "entry %zu of the unwind index, for 0x%" PRIx32
-                         ", comes from no input and is no filler between sections",
-                         i, function);
+        size_t owner = SIZE_MAX;
+        for (; end < table->count && entry_address(table, end, 0) == function; end++)
+            owner = table->owners[end] == OWNER_CODE ? end : owner;
+        for (size_t i = first; i < end && table->complete && !check->partial; i++)
+            if (table->owners[i] == OWNER_LINKER && !stray_is_harmless(check, table, i, owner))
+                remark_fault(check, section, 0, FAULT_VALUE, NULL,
+                             "entry %zu of the unwind index, for 0x%" PRIx32 ", %s", i, function,
+                             owner == SIZE_MAX
+                                 ? "comes from no input and is no filler between sections"
+                                 : "contradicts the entry of the function there, as if functions "
+                                   "that unwind differently had been folded");
     }
 }
 

@@ -114,7 +114,8 @@ static void read_totals(const Rewind *rewind, char totals[64]) {
     totals[size] = '\0';
 }
 
-static bool add_span(Spans *spans, char *start, size_t size, SpanKind kind) {
+static bool add_span(Spans *spans, uintptr_t address, size_t size, SpanKind kind) {
+    char *start = (char *)address;
     Span *last = &spans->items[spans->count ? spans->count - 1 : 0];
     if (spans->count && last->kind == kind && last->start + last->size == start)
         last->size += size;
@@ -138,8 +139,7 @@ static bool split_by_use(Rewind *rewind, Spans *spans, uintptr_t at, uintptr_t e
     while (at < end) {
         const size_t count = read_entries(rewind, at, end);
         for (size_t i = 0; i < count; i++, at += PAGE)
-            if (!add_span(spans, (char *)at, PAGE,
-                          rewind->entries[i] & page_in_use ? used : SPAN_DROPPED))
+            if (!add_span(spans, at, PAGE, rewind->entries[i] & page_in_use ? used : SPAN_DROPPED))
                 return false;
         if (!count)
             return false;
@@ -171,7 +171,7 @@ static bool plan_region(Rewind *rewind, size_t index) {
         return true;
     }
     return region->inode
-               ? add_span(&rewind->spans, (char *)region->start, size, SPAN_SAVED)
+               ? add_span(&rewind->spans, region->start, size, SPAN_SAVED)
                : split_by_use(rewind, &rewind->spans, region->start, region->end, SPAN_SAVED);
 }
 
@@ -204,7 +204,7 @@ static void learn(Rewind *rewind) {
     for (size_t i = 0; i < rewind->spans.count && fits; i++) {
         const Span span = rewind->spans.items[i];
         fits = span.kind == SPAN_SAVED
-                   ? add_span(learned, span.start, span.size, span.kind)
+                   ? add_span(learned, (uintptr_t)span.start, span.size, span.kind)
                    : split_by_use(rewind, learned, (uintptr_t)span.start,
                                   (uintptr_t)span.start + span.size, SPAN_CLEARED);
     }

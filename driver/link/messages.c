@@ -137,7 +137,7 @@ static void read_runtime_panic(const char *line, const char *rest, const char *e
 
 void messages_read(const Bytes *errors, Messages *messages) {
     *messages = (Messages){0};
-    char line[MAX_LINE + 1];
+    char line[MAX_LINE + 1] = "";
     char *first = NULL;
     const char *end = errors->data + errors->size;
     for (const char *at = errors->data; at < end;) {

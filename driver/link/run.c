@@ -49,7 +49,8 @@ static bool prepare(const Link *link, const LinkRun *run, Call *call) {
     AUTO_FREE char *copy = NULL;
     if (by_copy) {
         rewrite.input = link->inputs.items[run->input];
-        rewrite.copy = copy = xasprintf(COMMAND_PRIVATE_DIR "/../in/%s", lbasename(rewrite.input));
+        copy = xasprintf(COMMAND_PRIVATE_DIR "/../in/%s", lbasename(rewrite.input));
+        rewrite.copy = copy;
     }
     command_rewrite(link, &rewrite, &call->command);
     if (!stage_open(&call->stage, 0, !run->no_shim))

@@ -87,7 +87,7 @@ static bool compile_source(const char *dir, const Sorting *sorting, size_t index
     for (size_t i = 0; i < sorting->argv->count; i++)
         if (i == 0 || sorting->uses[i] == WORD_FLAG)
             strings_add(&argv, sorting->argv->items[i]);
-    if (strstr(lbasename(argv.items[0]), "clang"))
+    if (strstr(lbasename(sorting->argv->items[0]), "clang"))
         strings_add(&argv, "-Qunused-arguments");
     if (sorting->languages[index])
         strings_addf(&argv, "-x%s", sorting->languages[index]);

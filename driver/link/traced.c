@@ -6,6 +6,7 @@
 #include <uthash.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "link/command.h"
 #include "link/toolchain.h"
 #include "shim/common/arguments.h"
@@ -38,11 +39,12 @@ static const char *next(const char *string) {
     return string + strlen(string) + 1;
 }
 
-// For an input that --input named, which may be a file of any kind.
+// For an input that --input named, which may be a file of any kind. A file that has gone was a
+// wrapper's temporary copy of one.
 static bool is_input(const Programs *programs, const char *path) {
     struct stat file, input;
     if (fstatat(programs->dir, path, &file, 0) != 0)
-        return false;
+        return !text_starts(path, "/proc/");
     for (size_t i = 0; i < programs->link->inputs.count; i++)
         if (fstatat(programs->dir, programs->link->inputs.items[i], &input, 0) == 0 &&
             input.st_ino == file.st_ino && input.st_dev == file.st_dev)
@@ -136,7 +138,7 @@ void traced_read(const char *path, const Link *link, const Strings *argv, LinkRe
         describe(linker, programs.dir, result);
     else
         describe_unseen(link, argv, result);
-    for (size_t i = 0; i < programs.count; i++) {
+    for (size_t i = 0; programs.items && i < programs.count; i++) {
         Seen *seen = programs.items[i].opened;
         HASH_CLEAR(hh, programs.items[i].opened);
         for (Seen *later; seen; seen = later) {

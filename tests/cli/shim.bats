@@ -20,7 +20,7 @@ same_with_shim() {
     names() { nm -D --defined-only "$1" | awk '{ sub(/@.*/, "", $3); print $3 }' | sort -u; }
     [ "$(names "$SHIM" | wc -l)" -gt 30 ]
     [ -z "$(comm -23 <(names "$SHIM") <(names "$libc"))" ]
-    [ -z "$(readelf -d "$SHIM" | grep NEEDED | grep -v -e libc.so -e ld-linux)" ]
+    run -1 grep -v -e libc.so -e ld-linux < <(readelf -d "$SHIM" | grep NEEDED)
     [ "$(lvdrive --shim-path)" = "$SHIM" ]
 }
 
@@ -64,9 +64,9 @@ same_with_shim() {
 }
 
 @test "LV_SEED and LV_ITERATION give the survey's mutant" {
-    printf 'first input' >1
-    printf 'second' >2
-    LV_SEED=9 LV_INPUTS=1:2 LD_PRELOAD=$SHIM "$FAKES/reader" --way=mmap 1 2 -o out
+    printf 'first input' >one
+    printf 'second' >two
+    LV_SEED=9 LV_INPUTS=one:two LD_PRELOAD=$SHIM "$FAKES/reader" --way=mmap one two -o out
     [ "$(cat out)" = 'first inputseCond' ]
 
     lv 1 survey --iterations 100 -- ld.gold "$OBJECT"

@@ -102,7 +102,7 @@ start_long() {
         FULL_DISK=$PWD/lv-out FULL_DISK_AFTER=$allowance LD_PRELOAD=$FAKES/full-disk.so \
             ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 refused 'No space left' \
             survey --seed "$allowance" --iterations 2000 --input in -- "$FAKES/ending" --end=abort in
-        find lv-out -name '*.json' -o -name '*.jsonl' | xargs -n 1 jq empty
+        find lv-out -name '*.json*' -print0 | xargs -0 jq empty
         [ -z "$(find lv-out -name '*.tmp')" ]
         for finding in before/findings/*; do
             diff -r "$finding" "lv-out/${finding#*/}"

@@ -6,14 +6,14 @@ load lib/survey
 
 # The mutants that the log holds, without the unmutated runs.
 mutants() {
-    grep -vx -e "$1" -e "${2:-$1}" log
+    grep -vx "$1" log
 }
 
 hex() {
     od -An -v -tx1 "$1" | tr -d ' \n'
 }
 
-@test "seed 9 gives the schedule's published mutants" {
+@test "a corpus's mutants are the same at any --jobs and with --no-snapshot" {
     mkdir -p corpus/{a,b}
     printf '\177ELF first input' >corpus/a/1
     printf '\177ELF second' >corpus/a/2
@@ -25,12 +25,14 @@ hex() {
     READER_LOG=$PWD/log lv 3 survey --iterations 40 --jobs 3 --no-snapshot --corpus corpus -- \
         "$FAKES/reader" --way=read
     diff <(sort -u snapshot.log) <(sort -u log)
+}
 
-    printf 'first input' >1
-    printf 'second' >2
-    rm log
-    READER_LOG=$PWD/log lv 3 survey --iterations 1 --input 1 --input 2 -- "$FAKES/reader" --way=read 1 2 -o out
-    [ "$(mutants "$(hex 1) $(hex 2)")" = "$(hex 1) 7365436f6e64" ]
+@test "seed 9 starts with the schedule's published mutant" {
+    printf 'first input' >one
+    printf 'second' >two
+    READER_LOG=$PWD/log lv 3 survey --iterations 1 --input one --input two -- \
+        "$FAKES/reader" --way=read one two -o out
+    [ "$(mutants "$(hex one) $(hex two)")" = "$(hex one) 7365436f6e64" ]
 }
 
 @test "every way of reading sees the same mutants, and the file never changes" {

@@ -6,7 +6,7 @@ OBJECT=$SAMPLES/bare-templates/main.o
 
 # Writes the one input that the `ending` fake takes for sound.
 sound_input() {
-    printf 'x%.0s' {1..64} >"${1:-in}"
+    printf 'x%.0s' {1..64} >in
 }
 
 # ends STATUS NAME [OPTION...]: surveys two mutants of the `ending` fake.

@@ -72,6 +72,13 @@ compile() {
         (.reason | test("neighbouring instruction: the value is at offset 0x4")))'
 }
 
+@test "an offset that lands on the next relocation is an overlap, and is explained too" {
+    compile
+    plant_offset app.o R_AARCH64_MOVW_UABS_G0_NC table 4
+    lv 1 reloc "${SMALL[@]}"
+    holds '.mismatches[0].reason | test("the value is at offset 0xc, 4 bytes earlier; it overlaps")'
+}
+
 # explained OFFSET WORD CAUSE PATTERN: with that instruction in the executable, the cause is named.
 explained() {
     compile

@@ -39,7 +39,7 @@ linker() {
 
 @test "tcc has no map and no symbols, so its inputs come from the shim" {
     gcc -O1 -fno-pic -fno-asynchronous-unwind-tables -c "$SOURCES/hello.c"
-    lv 0 reloc --allow-incomplete -- tcc hello.o -o app
+    lv 0 reloc -- tcc hello.o -o app
     holds '.images[0].map == null and any(.sections[]; .object | test("crt1.o$"))'
     holds '.checked > 5 and .mismatches == []'
 }
@@ -103,6 +103,7 @@ END
 @test "a refusal is status 2, as is a missing output, and a crash is a finding" {
     refused 'rejects the unmutated.*multiple definition' reloc -- ld tiny.o tiny.o
     refused 'wrote no output' reloc -- true tiny.o
+    refused 'the output of ld is not an ELF file' reloc -- ld --oformat binary tiny.o
     linker crashing <<<'kill -SEGV $$'
     lv 1 reloc -- ./crashing tiny.o
     holds '.panics[0].kind == "signal" and .relocations == 0'

@@ -29,6 +29,16 @@ setup() {
     holds 'all(.types[]; .evidence | index("oracle-linker"))'
 }
 
+@test "tcc, which adds the C library itself, can have an oracle and be one" {
+    gcc -O1 -fno-pic -c "$SOURCES/hello.c"
+    for oracle in gcc ld.lld; do
+        lv 0 reloc --oracle-linker "$oracle" -- tcc hello.o
+        holds '.oracles[0].agreed > 5'
+    done
+    lv 0 reloc --oracle-linker tcc -- ld tiny.o
+    holds '.oracles[0].agreed == 6'
+}
+
 @test "a linker with flags of its own gets an oracle link composed of its inputs" {
     printf '#!/bin/bash\nexec ld "$1" -o "${2#to:}"\n' >odd
     chmod +x odd

@@ -26,7 +26,9 @@ typedef struct {
 static bool passes_with(const Slip *slip, struct reloc_perturbation change) {
     struct reloc_site other;
     reloc_site_judge(slip->subject->check, slip->site->ref, &change, &other);
-    return other.outcome == OUTCOME_CHECKED;
+    // The bytes that an overlapping relocation leaves behind are rightly its rival's.
+    const bool leaves_rival = slip->site->fault == FAULT_OVERLAP && other.fault == FAULT_BYTES;
+    return other.outcome == OUTCOME_CHECKED || leaves_rival;
 }
 
 static const uint8_t *input_at(const Slip *slip, uint64_t offset, size_t size) {

@@ -23,10 +23,12 @@ static json_t *signed_json(int64_t value) {
 json_t *describe_place(const Subject *subject, const struct reloc_site *site) {
     AUTO_FREE char *type =
         site->has_rel ? audit_type_name(subject->result->arch, site->type) : NULL;
-    return json_pack("{s:o, s:o, s:o, s:s, s:o}", "object", text_json(site->object ?: ""),
-                     "section", text_json(site->section ?: ""), "offset",
-                     text_json_hex(site->offset), "type", type ?: "", "symbol",
-                     text_json(site->symbol ?: ""));
+    const char *object = site->object ?: "";
+    if (subject->link && strcmp(object, subject->request.image) == 0)
+        object = "the output";
+    return json_pack("{s:o, s:o, s:o, s:s, s:o}", "object", text_json(object), "section",
+                     text_json(site->section ?: ""), "offset", text_json_hex(site->offset), "type",
+                     type ?: "", "symbol", text_json(site->symbol ?: ""));
 }
 
 json_t *describe_site(const Subject *subject, const struct reloc_site *site) {

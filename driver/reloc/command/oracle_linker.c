@@ -114,9 +114,26 @@ static void link_compose(const Subject *subject, const Strings *linker, Link *li
     symbols_define(subject, link);
 }
 
+static bool link_is_tcc(const Link *link) {
+    return strstr(lbasename(link->argv.items[0]), "tcc") != NULL;
+}
+
+// tcc adds the C library itself, as a compiler driver does and a bare linker does not.
+static bool link_adapt(const Link *link, const Strings *linker, Link *copy) {
+    Strings argv = {0};
+    link_split_words("cc -no-pie", &argv);
+    strings_extend(&argv, &link->argv, 1);
+    Link driven;
+    link_init(&driven, link->dir, &argv);
+    const bool made = link_with_linker(link_is_tcc(link) ? &driven : link, linker, copy);
+    link_free(&driven);
+    strings_free(&argv);
+    return made;
+}
+
 // lld and mold take the target from the objects, but GNU ld must be told any but its first.
 static void emulation_add(const struct arch *arch, Link *link) {
-    bool settled = link->driver || strstr(lbasename(link->argv.items[0]), "tcc");
+    bool settled = link->driver || link_is_tcc(link);
     for (size_t i = 1; i < link->argv.count; i++)
         settled |= text_starts(link->argv.items[i], "-m");
     if (!settled) {
@@ -135,9 +152,12 @@ static bool link_prepare(Oracle *oracle) {
                                       oracle->linker);
     free(program);
     if (ready && subject_has_gnu_command(subject))
-        ready = link_with_linker(subject->link, &linker, &oracle->link);
+        ready = link_adapt(subject->link, &linker, &oracle->link);
     else if (ready)
         link_compose(subject, &linker, &oracle->link);
+    const bool bare = !subject->link || !(subject->link->driver || link_is_tcc(subject->link));
+    if (ready && bare && link_is_tcc(&oracle->link))
+        strings_add(&oracle->link.argv, "-nostdlib");
     if (ready)
         emulation_add(subject->result->arch, &oracle->link);
     strings_free(&linker);

@@ -82,9 +82,9 @@ static void ending_judge(Audit *audit, const Subject *subject, const ProcessResu
                    "The program was stopped at a limit (%s), so it may reach more sites.", ending);
     else if (result->signal)
         audit_notice(audit, subject, "The program was ended by %s.", ending);
-    report_not_established(
-        audit->report, "A reached site was executed, but its value need not have been used, as "
-                       "in a branch not taken. For data and literal sites, use is not observed.");
+    report_not_established(audit->report,
+                           "A reached site was executed, but its value need not have been used, as "
+                           "in a branch not taken. Data and literal sites: use not observed.");
 }
 
 // The folders of the shared objects in the link, where the loader should look first.

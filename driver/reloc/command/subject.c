@@ -75,7 +75,13 @@ bool subject_link(Subject *subject, const Link *link, const Layout *layout, Limi
     };
     request_place(&subject->request, layout);
     opened_learn(&subject->opened, link, linked, &subject->flags);
-    return subject_compare(subject) || (map_replace(subject) && subject_compare(subject));
+    if (subject_compare(subject) || (map_replace(subject) && subject_compare(subject)))
+        return true;
+    // The output's path is private, and gone by the time that the user reads it.
+    if (text_starts(error_text(), linked->output))
+        error_record("the output of %s%s", link->argv.items[0],
+                     error_text() + strlen(linked->output));
+    return false;
 }
 
 bool subject_open(Subject *subject, const RelocImage *image, const Layout *layout) {

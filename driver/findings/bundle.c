@@ -16,6 +16,7 @@ enum {
 typedef struct {
     const Link *link;
     const char *dir;      // the link's
+    const char *root;     // the bundle's
     const Strings *files; // absolute and sorted
     Strings respelled;    // the files and folders that some word now names in the copy
 } Mover;
@@ -38,10 +39,11 @@ static bool holds_bundled(const Strings *files, const char *dir) {
 
 // The spelling of `name` that works in the copy, or NULL if it is no path or is right as it is.
 static char *respell_path(Mover *mover, const char *name, bool tool) {
-    AUTO_FREE char *path = path_resolve(mover->dir, name);
+    AUTO_FREE char *path = path_locate(mover->dir, name);
     if (!*name || access(path, F_OK) != 0)
         return NULL;
-    if (!tool && (is_bundled(mover->files, path) || holds_bundled(mover->files, path))) {
+    if (!tool && (is_bundled(mover->files, path) ||
+                  (path_is_within(path, mover->root) && holds_bundled(mover->files, path)))) {
         strings_add(&mover->respelled, path);
         if (name[0] != '/' && !strstr(name, ".."))
             return NULL;
@@ -73,7 +75,7 @@ static char *respell_word(Mover *mover, const char *original, bool tool) {
 static void add_search_paths(const Mover *mover, Strings *argv) {
     const Link *link = mover->link;
     for (size_t i = 0; i < link->inputs.count; i++) {
-        AUTO_FREE char *path = path_resolve(mover->dir, link->inputs.items[i]);
+        AUTO_FREE char *path = path_locate(mover->dir, link->inputs.items[i]);
         if (!path_is_system(path) || strings_contain(&mover->respelled, path))
             continue;
         AUTO_FREE char *parent = path_parent(path);
@@ -128,7 +130,7 @@ static char *digest_files(const Strings *files) {
 
 void bundle_make(const Link *link, bool observe, Limits limits, Bundle *bundle) {
     Strings files = {0};
-    AUTO_FREE char *dir = path_resolve("/", link->dir);
+    AUTO_FREE char *dir = path_locate("/", link->dir);
     *bundle = (Bundle){.linker = needs_find(link, observe, limits, &files)};
     bundle->root = common_root(dir, &files);
     bundle->digest = digest_files(&files);
@@ -138,7 +140,7 @@ void bundle_make(const Link *link, bool observe, Limits limits, Bundle *bundle) 
                           .dir = path_relative(bundle->root, dir),
                           .head = link->head,
                           .driver = link->driver};
-    Mover mover = {.link = link, .dir = dir, .files = &files};
+    Mover mover = {.link = link, .dir = dir, .root = bundle->root, .files = &files};
     respell_command(&mover, &bundle->link);
     strings_free(&mover.respelled);
     strings_free(&files);

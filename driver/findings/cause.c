@@ -140,6 +140,15 @@ static char *name_by_words(const Outcome *outcome, Cause *cause) {
     return xstrdup(cause->signature);
 }
 
+// One call of raise can send any signal, for as many reasons.
+static char *frame_key(const Outcome *outcome, const Cause *cause, const Place *frame) {
+    AUTO_FREE char *key = place_key(frame, cause->loop);
+    const char *callee = frame > cause->stack.items ? frame[-1].function : NULL;
+    const bool sent = callee && (text_ends(callee, "raise") || text_ends(callee, "kill") ||
+                                 strcmp(callee, "gsignal") == 0);
+    return sent ? xasprintf("%s %d", key, outcome->signal) : xstrdup(key);
+}
+
 void cause_find(const Outcome *outcome, Stack *traced, Cause *cause) {
     *cause = (Cause){0};
     gather_stack(outcome, traced, &cause->stack);
@@ -156,7 +165,7 @@ void cause_find(const Outcome *outcome, Stack *traced, Cause *cause) {
         cause->signature =
             xasprintf("%.*s %s", (int)strcspn(name, ":"), name, named ? frame->function : gist);
     } else if (frame) {
-        key = place_key(frame, cause->loop);
+        key = frame_key(outcome, cause, frame);
         cause->by_frame = true;
         name_by_frame(cause);
     } else {

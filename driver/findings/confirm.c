@@ -1,8 +1,12 @@
 #include "findings/confirm.h"
 
+#include <sys/param.h>
+
 #include "base/memory.h"
 #include "base/scratch.h"
+#include "base/text.h"
 #include "findings/folder.h"
+#include "findings/needs.h"
 #include "findings/trial.h"
 #include "link/run.h"
 #include "report/report.h"
@@ -13,6 +17,8 @@ enum {
     LARGE_LIMIT = 64, // seconds: a link with more is taken to be a long one
     SCRIPT_ATTEMPTS = 3,
 };
+
+static const Limits version_limits = {.seconds = 2, .memory = 512 << 20, .output_size = 1 << 20};
 
 static bool is_kind(const Outcome *outcome, const json_t *record) {
     return outcome->class == OUTCOME_PANICKED &&
@@ -27,8 +33,10 @@ static bool script_agrees(const ProcessResult *result, const Folder *folder) {
     Outcome outcome;
     outcome_classify(&direct, NULL, &folder->occurrence.limits, &outcome);
     const int signal = (int)report_integer(folder->record, "signal");
+    // Rust answers a stack overflow with an abort.
+    const bool overflow = json_is_true(json_object_get(folder->record, "loop"));
     const bool agrees = is_kind(&outcome, folder->record) &&
-                        (outcome.kind != PANIC_SIGNAL || outcome.signal == signal);
+                        (outcome.kind != PANIC_SIGNAL || outcome.signal == signal || overflow);
     // Under the script's limit on address space, an allocation fails before memory has grown.
     const bool starved = strcmp(report_string(folder->record, "kind"), "memory") == 0 &&
                          outcome.class != OUTCOME_ACCEPTED &&
@@ -104,4 +112,25 @@ bool confirm_finding(const char *dir, json_t *finding) {
     const bool confirmed = folder_open(dir, &folder) && confirm_folder(&folder, finding);
     folder_close(&folder);
     return confirmed;
+}
+
+json_t *confirm_version(const char *dir) {
+    Folder folder;
+    AUTO_FREE char *scratch = folder_open(dir, &folder) ? scratch_make() : NULL;
+    Link query = {.driver = folder.link.driver};
+    for (size_t i = 0; scratch && i < folder.link.argv.count; i++)
+        if (needs_word_is_tool(&folder.link, i))
+            strings_add(&query.argv, folder.link.argv.items[i]);
+    link_add_linker_flag(&query, "--version");
+    const Process process = {.argv = &query.argv, .dir = scratch, .limits = version_limits};
+    ProcessResult result = {0};
+    const bool answered = scratch && process_run(&process, &result) && !result.status &&
+                          !result.signal && result.out.size;
+    json_t *version = answered ? text_jsonf("%.*s", (int)MIN(strcspn(result.out.data, "\n"), 200),
+                                            result.out.data)
+                               : NULL;
+    process_result_free(&result);
+    link_free(&query);
+    folder_close(&folder);
+    return version;
 }

@@ -9,3 +9,6 @@
 // `reproduced`, `flaky` and `reproduces` in `finding`, and its `frames` if it had none. False if it
 // could not run.
 bool confirm_finding(const char *dir, json_t *finding);
+
+// The first line that the linker of the finding in `dir` prints for --version, or NULL.
+json_t *confirm_version(const char *dir);

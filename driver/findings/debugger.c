@@ -118,7 +118,7 @@ static bool run_gdb(Workspace *workspace, const char *script, bool aside) {
     return ran;
 }
 
-bool debugger_run(const Occurrence *occurrence, PanicKind kind, bool aside) {
+bool debugger_run(const Occurrence *occurrence, bool aside) {
     AUTO_FREE char *gdb = path_find_program("gdb");
     if (!gdb)
         return error_set("--gdb needs gdb; install the package gdb");
@@ -127,7 +127,8 @@ bool debugger_run(const Occurrence *occurrence, PanicKind kind, bool aside) {
     trial_bundle(occurrence, &bundle);
     bool ran = workspace_make(&bundle, occurrence->mutation, &workspace);
     AUTO_FREE char *script = ran ? path_join(workspace.top, "script.gdb") : NULL;
-    ran = ran && write_script(script, kind, link_roomy_limits(occurrence->limits)) &&
+    ran = ran &&
+          write_script(script, occurrence->outcome->kind, link_roomy_limits(occurrence->limits)) &&
           run_gdb(&workspace, script, aside);
     workspace_remove(&workspace);
     bundle_free(&bundle);

@@ -5,7 +5,7 @@
 
 #include "findings/findings.h"
 
-// Runs the link with no shim, stops where a failure of that `kind` arises in any of its processes,
+// Runs the link with no shim, stops where its outcome arises in any of its processes,
 // prints the backtrace and leaves the user at gdb's prompt. Returns when gdb ends. With `aside`,
 // gdb writes to standard error only.
-bool debugger_run(const Occurrence *occurrence, PanicKind kind, bool aside);
+bool debugger_run(const Occurrence *occurrence, bool aside);

@@ -153,7 +153,7 @@ const char *findings_add(Findings *findings, const Occurrence *occurrence) {
 }
 
 // Brings a folder up to date with its entry. One that an earlier run finished stays as it is.
-static bool finding_describe(const Finding *finding) {
+static bool finding_describe(const Finding *finding, json_t *version) {
     static const char *const keys[] = {"site",       "signature", "frames",    "reruns",
                                        "reproduced", "flaky",     "reproduces"};
     json_auto_t *record = folder_read_record(finding->dir);
@@ -161,6 +161,7 @@ static bool finding_describe(const Finding *finding) {
         return record != NULL;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         json_object_set(record, keys[i], json_object_get(finding->entry, keys[i]));
+    json_object_set(record, "linker_version", version);
     return folder_describe(finding->dir, record);
 }
 
@@ -173,8 +174,9 @@ bool findings_confirm(Findings *findings) {
             sound = confirm_finding(finding->dir, finding->entry) || interrupt_pending();
     }
     cause_add_lines(entries);
+    json_auto_t *version = findings->by_id ? confirm_version(findings->by_id->dir) : NULL;
     for (const Finding *finding = findings->by_id; sound && finding; finding = finding->hh.next)
-        sound = finding_describe(finding);
+        sound = finding_describe(finding, version);
     return sound;
 }
 

@@ -48,7 +48,8 @@ static const char *const functions[] = {
 };
 
 static const char *const sources[] = {
-    "/rustc/*", "/rust/deps/*", "/usr/src/rustc-*", "library/*", "*/rustlib/src/*",
+    "/rustc/*", "/rust/deps/*", "/usr/src/rustc-*", "library/core/*", "library/std/*",
+    "library/alloc/*", "*/rustlib/src/*",
     "*/include/c++/*", "/usr/include/*/bits/*", "*/libsanitizer/*", "*/compiler-rt/*",
 };
 

@@ -40,8 +40,13 @@ typedef enum {
 } Match;
 
 static bool matches(const json_t *stored, const json_t *finding, Match match) {
+    // In another build, other code may have come to lie at the same address.
     if (match == MATCH_ID)
-        return agree(stored, finding, "id");
+        return agree(stored, finding, "id") &&
+               (agree(stored, finding, "build") ||
+                !json_is_true(json_object_get(finding, "by_frame")) ||
+                !*report_string(stored, "signature") || !*report_string(finding, "signature") ||
+                agree(stored, finding, "signature"));
     return known_ends_alike(stored, finding) && agree(stored, finding, "signature") &&
            !agree(stored, finding, "build") &&
            (match == MATCH_SIGNATURE || agree(stored, finding, "iteration"));

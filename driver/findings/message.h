@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 
-// The first "FILE:LINE" in `text` whose file is a program's source, or NULL.
+// The "FILE:LINE" of a source file in `text`: the first after " at ", or else the first. Or NULL.
 char *message_location(const char *text);
 
 // The "FILE:LINE:COLUMN" of the first Rust panic in `errors`, or NULL.

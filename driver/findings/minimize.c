@@ -56,6 +56,11 @@ static bool links_unmutated(const Occurrence *occurrence) {
     return links;
 }
 
+static bool confirm_stored(const char *dir, json_t *record) {
+    json_object_set_new(record, "linker_version", confirm_version(dir));
+    return (confirm_finding(dir, record) || interrupt_pending()) && folder_describe(dir, record);
+}
+
 // The smaller link's own message and frames are stored, if it can still be run.
 static json_t *store_reduced(const Reduction *reduction, const Recheck *first, const char *to) {
     Occurrence occurrence = reduction->occurrence;
@@ -69,9 +74,8 @@ static json_t *store_reduced(const Reduction *reduction, const Recheck *first, c
     json_auto_t *record = folder_record(&occurrence, &bundle, failure);
     json_object_set_new(record, "links_unmutated", json_boolean(links_unmutated(&occurrence)));
     json_object_set_new(record, "minimized", json_true());
-    const bool stored = store_replacing(to, &occurrence, &bundle, record) &&
-                        (confirm_finding(to, record) || interrupt_pending()) &&
-                        folder_describe(to, record);
+    const bool stored =
+        store_replacing(to, &occurrence, &bundle, record) && confirm_stored(to, record);
     bundle_free(&bundle);
     trial_free(&last);
     return stored ? json_incref(record) : NULL;
@@ -126,9 +130,21 @@ static json_t *report_for(const Reduction *reduction, const char *dir, const jso
     return report;
 }
 
+// gcc is steered to a bare LINKER through a temporary folder, which the result would outlive.
+static bool is_storable(const Link *link, const char *scratch) {
+    AUTO_FREE char *temporary = path_parent(scratch);
+    for (size_t i = 0; i < link->head; i++)
+        if (text_starts(link->argv.items[i], "-B") &&
+            text_starts(link->argv.items[i] + 2, temporary))
+            return error_set(
+                "this finding links through %s, so name that too, as in `-- gcc -B DIR`",
+                link->argv.items[0]);
+    return true;
+}
+
 static json_t *minimize_failing(Folder *folder, const Recheck *first, const char *to) {
     AUTO_FREE char *scratch = scratch_make();
-    if (!scratch)
+    if (!scratch || !is_storable(&folder->link, scratch))
         return NULL;
     Reduction reduction = {.id = first->trial.cause.id};
     json_t *report = NULL;

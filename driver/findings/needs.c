@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "findings/archive.h"
 #include "link/run.h"
+#include "link/toolchain.h"
 
 enum {
     LARGEST_SCRIPT = 4 << 20,
@@ -24,8 +25,20 @@ char *path_resolve(const char *dir, const char *name) {
         else if (*part && strcmp(part, ".") != 0 && strcmp(part, "..") != 0)
             end = stpcpy(stpcpy(end, "/"), part);
     }
-    path[0] = '/';
+    if (end == path)
+        memcpy(path, "/", 2);
     return path;
+}
+
+// After a symbolic link, ".." does not lead where the spelling suggests.
+char *path_locate(const char *dir, const char *name) {
+    AUTO_FREE char *joined = path_join(dir, name);
+    const char *rest = NULL;
+    for (const char *up = joined; (up = strstr(up, "/..")); up++)
+        rest = up[3] == '/' || !up[3] ? up + 3 : rest;
+    AUTO_FREE char *above = rest ? xstrndup(joined, rest - joined) : NULL;
+    AUTO_FREE char *real = above ? realpath(above, NULL) : NULL;
+    return real ? path_resolve(real, rest + strspn(rest, "/")) : path_resolve(dir, name);
 }
 
 bool path_is_within(const char *path, const char *dir) {
@@ -44,12 +57,12 @@ char *path_relative(const char *dir, const char *path) {
 }
 
 bool path_is_system(const char *path) {
-    static const char *const places[] = {"/lib", "/bin", "/sbin", "/etc/", "/proc/", "/sys/"};
+    static const char *const places[] = {"/usr", "/lib",  "/lib32", "/lib64", "/libx32",
+                                         "/bin", "/sbin", "/etc",   "/proc",  "/sys"};
     for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (text_starts(path, places[i]))
-            return true;
-    return path_is_within(path, "/usr") && !path_is_within(path, "/usr/src") &&
-           !path_is_within(path, "/usr/local/src");
+        if (path_is_within(path, places[i]))
+            return !path_is_within(path, "/usr/src") && !path_is_within(path, "/usr/local/src");
+    return false;
 }
 
 size_t needs_next_start(const char *word, size_t from) {
@@ -83,8 +96,9 @@ bool needs_names_files(const Mapping *file) {
 typedef struct {
     const Link *link;
     Strings *files;
-    Strings search; // the folders of -L
-    bool observed;  // the shim listed what was opened, so scripts need no reading
+    const char *program; // the head of the command, which a shell opens if it is a script
+    Strings search;      // the folders of -L
+    bool observed;       // the shim listed what was opened, so scripts need no reading
 } Search;
 
 static void add_file(Search *search, const char *dir, const char *name, int depth);
@@ -146,8 +160,8 @@ static void add_with_references(Search *search, const char *path, int depth) {
 }
 
 static void add_file(Search *search, const char *dir, const char *name, int depth) {
-    AUTO_FREE char *path = path_resolve(dir, name);
-    if (!path_is_system(path) && file_exists(path) &&
+    AUTO_FREE char *path = path_locate(dir, name);
+    if (!path_is_system(path) && file_exists(path) && strcmp(path, search->program) != 0 &&
         (depth == 0 || !strings_contain(search->files, path)))
         add_with_references(search, path, depth);
 }
@@ -169,26 +183,28 @@ static void split_command(const Link *link, Strings *words) {
     strings_free(&moved.argv);
 }
 
-// The value of an option at `word` that has a short and a long name, or NULL.
-static const char *option_value(char *const *word, const char *letter, const char *name) {
-    if (strcmp(*word, letter) == 0 || strcmp(*word, name) == 0)
-        return word[1];
-    if (text_starts(*word, name) && (*word)[strlen(name)] == '=')
-        return *word + strlen(name) + 1;
-    return text_starts(*word, letter) ? *word + strlen(letter) : NULL;
+// The value of the option at `index`, which has a short and a long name, or NULL.
+static const char *option_value(const Strings *words, size_t index, const char *letter,
+                                const char *name) {
+    const char *word = words->items[index];
+    if (strcmp(word, letter) == 0 || strcmp(word, name) == 0)
+        return index + 1 < words->count ? words->items[index + 1] : NULL;
+    if (text_starts(word, name) && word[strlen(name)] == '=')
+        return word + strlen(name) + 1;
+    return text_starts(word, letter) ? word + strlen(letter) : NULL;
 }
 
 static void add_named(Search *search) {
     Strings words = {0};
     split_command(search->link, &words);
     for (size_t i = 0; i < words.count; i++) {
-        const char *dir = option_value(&words.items[i], "-L", "--library-path");
+        const char *dir = option_value(&words, i, "-L", "--library-path");
         if (dir)
-            strings_take(&search->search, path_resolve(search->link->dir, dir));
+            strings_take(&search->search, path_locate(search->link->dir, dir));
     }
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
-        const char *library = option_value(&words.items[i], "-l", "--library");
+        const char *library = option_value(&words, i, "-l", "--library");
         if (library)
             add_library(search, library, 0);
         for (size_t at = 0; word[at]; at = needs_next_start(word, at + 1))
@@ -207,16 +223,26 @@ static void keep_each_once(Strings *files) {
     *files = unique;
 }
 
-static char *program_of(const Link *link) {
-    const char *name = link->argv.items[0];
-    AUTO_FREE char *spelled = strchr(name, '/') ? path_join(link->dir, name) : xstrdup(name);
+// The real path of the program that a command starts.
+static char *program_of(const Strings *command, const char *dir) {
+    const char *name = command->items[0];
+    AUTO_FREE char *spelled = strchr(name, '/') ? path_join(dir, name) : xstrdup(name);
     AUTO_FREE char *path = path_find_program(spelled);
     char *real = path ? realpath(path, NULL) : NULL;
     return real ? real : xstrdup(name);
 }
 
+static char *linker_of(const Link *link) {
+    Strings linker = {0};
+    const bool resolved = link->driver && toolchain_linker(&link->argv, &linker);
+    char *path = program_of(resolved ? &linker : &link->argv, link->dir);
+    strings_free(&linker);
+    return path;
+}
+
 char *needs_find(const Link *link, bool observe, Limits limits, Strings *files) {
-    Search search = {.link = link, .files = files};
+    AUTO_FREE char *program = program_of(&link->argv, link->dir);
+    Search search = {.link = link, .files = files, .program = program};
     LinkResult result = {0};
     search.observed = observe &&
                       link_run(link, &(LinkRun){.limits = limits, .trace = true}, &result) &&
@@ -226,11 +252,11 @@ char *needs_find(const Link *link, bool observe, Limits limits, Strings *files) 
     if (!search.observed)
         add_named(&search);
     for (size_t i = 0; i < link->inputs.count; i++) {
-        AUTO_FREE char *path = path_resolve(link->dir, link->inputs.items[i]);
+        AUTO_FREE char *path = path_locate(link->dir, link->inputs.items[i]);
         add_with_references(&search, path, 0);
     }
     keep_each_once(files);
-    char *linker = result.linker ? xstrdup(result.linker) : program_of(link);
+    char *linker = result.linker ? xstrdup(result.linker) : linker_of(link);
     link_result_free(&result);
     strings_free(&search.search);
     return linker;

@@ -28,6 +28,9 @@ bool path_is_system(const char *path);
 // `name` as seen from `dir`, with "." and ".." worked out by their spelling.
 char *path_resolve(const char *dir, const char *name);
 
+// path_resolve for a file that exists, with ".." worked out as the kernel would.
+char *path_locate(const char *dir, const char *name);
+
 // Whether `path` is `dir` or lies below it.
 bool path_is_within(const char *path, const char *dir);
 

@@ -98,8 +98,8 @@ static void reduce_archive(Reduction *reduction, Subject *subject) {
 // Writing replaces the file, so the mapping goes on showing the archive as it was.
 void reduce_members(Reduction *reduction) {
     Strings files = {0};
-    free(needs_find(&reduction->link, !reduction->occurrence.by_copy, reduction->occurrence.limits,
-                    &files));
+    const bool observe = reduction->occurrence.mutation && !reduction->occurrence.by_copy;
+    free(needs_find(&reduction->link, observe, reduction->occurrence.limits, &files));
     for (size_t i = 0; i < files.count && !reduction->stopped; i++) {
         Subject subject = {.path = files.items[i]};
         Mapping file;

@@ -88,7 +88,9 @@ static bool words_work(Reduction *reduction, const bool *keep, const void *units
     Link fewer;
     Mutation mutation = reduction->mutation;
     mutation.input = keep_words(reduction, units, keep, &fewer);
+    // With no input left, the finding would rest on the system's start files alone.
     const bool works =
+        (fewer.inputs.count || !reduction->link.inputs.count) &&
         reduce_keeps(reduction, &fewer, reduction->occurrence.mutation ? &mutation : NULL);
     link_free(&fewer);
     return works;

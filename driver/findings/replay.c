@@ -52,10 +52,12 @@ static bool keep_mutant(json_t *report, const Occurrence *occurrence, const char
 // Takes over `report`.
 static json_t *conclude(json_t *report, const Occurrence *occurrence, const Recheck *recheck,
                         const Replay *replay) {
+    Occurrence seen = *occurrence;
+    seen.outcome = &recheck->trial.outcome;
     describe_input(report, occurrence);
     describe_outcome(report, recheck);
     if ((!replay->mutant || keep_mutant(report, occurrence, replay->mutant)) &&
-        (!replay->gdb || debugger_run(occurrence, recheck->trial.outcome.kind, replay->json)))
+        (!replay->gdb || debugger_run(&seen, replay->json)))
         return report;
     json_decref(report);
     return NULL;

@@ -53,6 +53,7 @@ typedef struct {
     uint64_t memory;  // resident bytes
     pid_t watched;    // the thread chosen to be sampled, or 0
     double sampled;   // `spent` when it was chosen
+    size_t eligible;  // how many threads there were at the first choice
     Unwound unwound;
     Stack stack;
     size_t lasting; // the innermost frame not seen to return
@@ -109,7 +110,8 @@ static void take_stack(Tracer *tracer, pid_t thread) {
 
 static bool awaited_is_written(Tracer *tracer) {
     struct stat status;
-    if (fstat(tracer->errors, &status) != 0 || status.st_size == tracer->errors_end)
+    if (!tracer->awaited || fstat(tracer->errors, &status) != 0 ||
+        status.st_size == tracer->errors_end)
         return false;
     tracer->errors_end = status.st_size;
     static char tail[ERRORS_WINDOW];
@@ -205,7 +207,7 @@ static void measure(Tracer *tracer, double elapsed) {
 static pid_t thread_to_sample(const Tracer *tracer) {
     const Thread *busiest = NULL;
     pid_t newest = 0;
-    for (const Thread *thread = tracer->threads; thread < tracer->threads + tracer->thread_count;
+    for (const Thread *thread = tracer->threads; thread < tracer->threads + tracer->eligible;
          thread++) {
         if (!thread->gone && thread->running && (!busiest || thread->cpu > busiest->cpu))
             busiest = thread;
@@ -224,8 +226,10 @@ static void keep_limits(Tracer *tracer) {
     // Watching ends short of the limit, which the link may pass only for an instant.
     const uint64_t most_memory = sampled ? limits->memory / 10 * 9 : limits->memory;
     const bool ripe =
-        (hang && tracer->spent >= limits->seconds / 4) || tracer->memory >= most_memory / 3;
+        (hang && tracer->spent >= fmax(limits->seconds / 10, fmin(limits->seconds / 4, 0.2))) ||
+        tracer->memory >= most_memory / 3;
     if (sampled && ripe && !tracer->watched) {
+        tracer->eligible = tracer->eligible ? tracer->eligible : tracer->thread_count;
         tracer->watched = thread_to_sample(tracer);
         tracer->sampled = tracer->spent;
         ptrace(PTRACE_INTERRUPT, tracer->watched, 0, 0);
@@ -234,6 +238,13 @@ static void keep_limits(Tracer *tracer) {
     const double moment = fmin(fmax(limits->seconds / 20, 0.1), 0.5);
     tracer->done |= tracer->memory > most_memory || tracer->spent > limits->seconds + moment ||
                     (hang && tracer->stack.count && tracer->spent - tracer->sampled >= moment);
+}
+
+// A thread that ends is not the one that hangs; one that is older may be starting such threads.
+static void forget_sample(Tracer *tracer) {
+    stack_free(&tracer->stack);
+    tracer->watched = 0;
+    tracer->lasting = 0;
 }
 
 static void follow(Tracer *tracer, const sigset_t *news) {
@@ -248,6 +259,8 @@ static void follow(Tracer *tracer, const sigset_t *news) {
             sigtimedwait(news, NULL, &(struct timespec){.tv_nsec = TICK_NANOSECONDS});
         else if (WIFSTOPPED(status))
             on_stop(tracer, thread, status);
+        else if (thread == tracer->watched && tracer->request->outcome->kind == PANIC_TIMEOUT)
+            forget_sample(tracer);
         const double now = process_clock();
         if (!tracer->done && now - last >= TICK_NANOSECONDS * 1e-9) {
             measure(tracer, now - last);

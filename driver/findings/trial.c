@@ -8,9 +8,10 @@
 #include "findings/trace.h"
 #include "link/run.h"
 
+// A link that breaks a limit even unmutated is too slow to run just to see what it opens.
 void trial_bundle(const Occurrence *occurrence, Bundle *bundle) {
-    const bool links_unmutated = occurrence->mutation != NULL;
-    bundle_make(occurrence->link, links_unmutated && !occurrence->by_copy, (Limits){0}, bundle);
+    const bool slow = !occurrence->mutation && cause_is_sampled(occurrence->outcome);
+    bundle_make(occurrence->link, !slow && !occurrence->by_copy, occurrence->limits, bundle);
 }
 
 bool trial_needs_trace(const Outcome *outcome) {

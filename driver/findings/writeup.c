@@ -110,8 +110,8 @@ char *writeup_backtrace(const json_t *record) {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    fprintf(out, "%s: %s\n", report_string(record, "kind"), report_string(record, "message"));
-    print_frames(out, record, "", SIZE_MAX);
+
+    print_failure(out, record, "", SIZE_MAX);
     fclose(out);
     return text;
 }
@@ -174,6 +174,7 @@ char *writeup_report(const json_t *record) {
     put_title(out, record);
     fputs("The linker\n\n", out);
     put_block(out, report_string(record, "linker"));
+    put_block(out, report_string(record, "linker_version"));
     fputs("\nshould link this input or reject it with an error. Instead:\n\n", out);
     AUTO_FREE char *backtrace = writeup_backtrace(record);
     put_block(out, backtrace);

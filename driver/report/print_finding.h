@@ -7,16 +7,13 @@
 
 #include <jansson.h>
 
-// Prints the `frames` of a failure, up to `most` of them, around the blamed one.
-void print_frames(FILE *out, const json_t *failure, const char *indent, size_t most);
-
 // Prints how a finding's reruns went, if it had any.
 void print_reliability(FILE *out, const json_t *finding, const char *indent);
 
 // Prints an array of edits, or of their names.
 void print_edits(FILE *out, const json_t *edits, const char *indent);
 
-// Prints a failure's kind, message and frames.
+// Prints a failure's kind and message, and up to `most_frames` frames around the blamed one.
 void print_failure(FILE *out, const json_t *failure, const char *indent, size_t most_frames);
 
 // Prints an array of words as a shell command.

@@ -13,7 +13,7 @@ static bool is_blamed(const json_t *frames, size_t index) {
     return json_is_true(json_object_get(json_array_get(frames, index), "blamed"));
 }
 
-void print_frames(FILE *out, const json_t *failure, const char *indent, size_t most) {
+static void print_frames(FILE *out, const json_t *failure, const char *indent, size_t most) {
     const json_t *frames = json_object_get(failure, "frames");
     const size_t count = json_array_size(frames);
     size_t blamed = 0;
@@ -51,8 +51,9 @@ void print_edits(FILE *out, const json_t *edits, const char *indent) {
 }
 
 void print_failure(FILE *out, const json_t *failure, const char *indent, size_t most_frames) {
-    fprintf(out, "%s%s: %s\n", indent, report_string(failure, "kind"),
-            report_string(failure, "message"));
+    AUTO_FREE char *label = xasprintf("%s: ", report_string(failure, "kind"));
+    const char *message = report_string(failure, "message");
+    fprintf(out, "%s%s%s\n", indent, text_starts(message, label) ? "" : label, message);
     AUTO_FREE char *deeper = xasprintf("%s  ", indent);
     print_frames(out, failure, deeper, most_frames);
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # each test sets the planted bugs for itself
 # A finding's folder stands alone, and is never lost or half-written.
 
 load lib/common
@@ -35,12 +36,14 @@ gold_inputs() {
 
 @test "a folder holds all of a finding, and works after it is moved" {
     mkdir work
-    cd work
-    plant null
-    cmp "$(field '.findings[0].dir')/inputs/a.o" a.o
-    run ! cmp "$(field '.findings[0].mutant')" a.o
-    mv "$(field '.findings[0].dir')" ../moved
-    cd ..
+    (
+        cd work
+        plant null
+        cmp "$(field '.findings[0].dir')/inputs/a.o" a.o
+        [ "$(cmp -l "$(field '.findings[0].mutant')" a.o | wc -l)" = 1 ]
+        mv "$(field '.findings[0].dir')" ../moved
+    )
+    export PLANTED=null
     rm -r work
     holds '.format == 1 and (.edits | length == 1) and (.draws | length >= 3)' moved/finding.json
     test -e moved/stderr.txt
@@ -71,6 +74,7 @@ gold_inputs() {
     holds '.still_failing == 1'
 }
 
+# bats test_tags=slow
 @test "absolute and ../ paths, a library from -L and a linker script all come along" {
     gold_inputs
     ar rc work/lib/libhelper.a work/lib/helper.o
@@ -80,6 +84,7 @@ gold_inputs() {
     holds '.files == ["build/main.o", "layout.ld", "lib/libhelper.a"]' moved/finding.json
 }
 
+# bats test_tags=slow
 @test "a thin archive's member comes along, though the archive names it by an absolute path" {
     gold_inputs
     ar rcT "$PWD/work/libthin.a" "$PWD/work/lib/helper.o"
@@ -87,6 +92,7 @@ gold_inputs() {
     gold_finding --input ../lib/helper.o -- ld.gold main.o ../libthin.a
 }
 
+# bats test_tags=slow
 @test "an object that only a script names comes along" {
     gold_inputs
     echo "INPUT($PWD/work/lib/helper.o)" >work/build/more.ld
@@ -198,4 +204,15 @@ gold_inputs() {
     lv 1 replay "$dir/finding.json"
     rm "$dir/inputs/a.o"
     refused 'lacks .*a.o' regress lv-out
+}
+
+@test "a path that goes up from a symbolic link comes along" {
+    export PLANTED=null
+    mkdir -p work/real/deep work/build
+    ln -s ../real/deep work/build/shortcut
+    planted_object work/real/a.o
+    (cd work/build && lv 1 survey --iterations 30 --out ../../lv-out -- "$PLANTED_LD" shortcut/../a.o)
+    rm -r work
+    all_whole
+    run -139 lv-out/findings/*/repro.sh
 }

@@ -96,3 +96,11 @@ ids() {
     plant preloaded
     holds '.findings | length == 1 and .[0].reproduces == false and .[0].flaky == false'
 }
+
+@test "a script that keeps starting processes is one hang" {
+    planted_object a.o
+    printf '#!/bin/sh\nwhile :; do sleep 0.01; done\n' >looping
+    chmod +x looping
+    lv 1 survey --timeout 0.4 -- ./looping a.o
+    holds '.findings[0].frames | any(.blamed and (.module | endswith("sleep") | not))'
+}

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # each test sets the planted bugs for itself
 # From a finding to a fix: minimize, regress and --known.
 
 load lib/common

@@ -1,0 +1,9 @@
+#!/usr/bin/env bats
+
+load lib/common
+
+# bats test_tags=slow
+@test "docs/relocation-types.md is current; make reloc-types rewrites it" {
+    "$ROOT/tools/reloc-types" >table.md
+    diff -u "$ROOT/docs/relocation-types.md" table.md
+}

@@ -2,11 +2,12 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "mutate/meaning.h"
 
 enum {
     BYTES_SHOWN = 8,
-    PATCHES_SHOWN = 4,
+    PATCHES_SHOWN = 6,
 };
 
 static bool record_find(const Anatomy *anatomy, uint64_t at, Record *record) {
@@ -53,15 +54,22 @@ static char *bytes_text(const uint8_t *bytes, size_t size) {
     return size > BYTES_SHOWN ? xasprintf("%s ... (%zu bytes)", text + 1, size) : xstrdup(text + 1);
 }
 
+// Fills `after` with a record as it is once `size` bytes are written at `at`.
+static void record_overlay(const Anatomy *anatomy, Record record, uint64_t at, const uint8_t *bytes,
+                           size_t size, uint8_t *after) {
+    const uint64_t start = record_offset(anatomy, record);
+    for (uint64_t i = start; i < record_offset(anatomy, (Record){record.table, record.index + 1});
+         i++)
+        after[i - start] = i >= at && i - at < size ? bytes[i - at] : anatomy->data[i];
+}
+
 // Describes the fields of a record that differ once `size` bytes are written at `at`. NULL if none.
 static char *fields_describe(const Anatomy *anatomy, Record record, uint64_t at,
                              const uint8_t *bytes, size_t size, char **invariant) {
     const RecordType *type = &record_types[record.table->kind];
-    const uint64_t start = record_offset(anatomy, record);
-    const uint8_t *before = anatomy->data + start;
+    const uint8_t *before = anatomy->data + record_offset(anatomy, record);
     uint8_t after[UINT8_MAX];
-    for (uint64_t i = 0; i < type->size[anatomy->encoding.wide]; i++)
-        after[i] = start + i >= at && start + i - at < size ? bytes[start + i - at] : before[i];
+    record_overlay(anatomy, record, at, bytes, size, after);
     Account account = {0};
     for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
         const Slot slot = slot_at(anatomy, record, field);
@@ -115,13 +123,7 @@ static char *write_describe(const Anatomy *anatomy, uint64_t at, const uint8_t *
 
 static char *patch_describe(const Anatomy *anatomy, const Patch *patch, char **invariant) {
     uint64_t at = patch->offset - anatomy->base;
-    if (patch->offset < anatomy->base)
-        return NULL;
-    if (patch->bytes ? at >= anatomy->size : at > anatomy->size) {
-        *invariant = xstrdup("bytes after the end of the file");
-        return xasprintf("%zu bytes added at 0x%" PRIx64, patch->size, at);
-    }
-    if (at == anatomy->size)
+    if (at >= anatomy->size)
         return NULL;
     if (!patch->bytes) {
         AUTO_FREE char *place = place_name(anatomy, at);
@@ -140,14 +142,74 @@ static char *patch_describe(const Anatomy *anatomy, const Patch *patch, char **i
     return size ? write_describe(anatomy, at, bytes, size, invariant) : NULL;
 }
 
+// The patch that adds bytes after the end of the file, or NULL.
+static const Patch *addition_find(const Edit *edit, const Anatomy *anatomy) {
+    for (const Patch *patch = edit->patches; patch < edit->patches + edit->patch_count; patch++)
+        if (anatomy->base == 0 && patch->bytes && patch->offset >= anatomy->size)
+            return patch;
+    return NULL;
+}
+
+// Finds the field in which a patch starts, and that field's new value.
+static bool slot_find(const Anatomy *anatomy, const Patch *patch, Slot *slot, uint64_t *value) {
+    Record record;
+    uint8_t after[UINT8_MAX];
+    if (!patch->bytes || !record_find(anatomy, patch->offset, &record))
+        return false;
+    record_overlay(anatomy, record, patch->offset, patch->bytes, patch->size, after);
+    const RecordType *type = &record_types[record.table->kind];
+    for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
+        const Span span = record_field_bytes(field, anatomy->encoding);
+        *slot = slot_at(anatomy, record, field);
+        *value = record_field_load(field, anatomy->encoding, after);
+        if (patch->offset - slot->offset - span.at < span.width)
+            return true;
+    }
+    return false;
+}
+
+// A field that points to added bytes is out of the original's bounds, but breaks none. Returns
+// whether the patch sets such a field, and gives it an account unless it only stretches a table.
+static bool reference_describe(const Anatomy *anatomy, const Patch *patch, const Patch *added,
+                               Account *account) {
+    Slot slot;
+    uint64_t value;
+    if (!added || !slot_find(anatomy, patch, &slot, &value))
+        return false;
+    if (slot.role == ROLE_SECTION_SIZE)
+        return anatomy->sections[slot.record.index].header.sh_offset + value ==
+               added->offset + added->size;
+    const bool named = slot.role == ROLE_STRING;
+    const uint64_t start = named ? anatomy_section(anatomy, slot.within)->header.sh_offset : 0;
+    if ((!named && slot.role != ROLE_FILE_OFFSET) || start + value != added->offset)
+        return false;
+    AUTO_FREE char *record = record_name(anatomy, slot.record);
+    AUTO_FREE char *name = text_printable((const char *)added->bytes,
+                                          strnlen((const char *)added->bytes, added->size));
+    account_add(
+        account, "; ",
+        named ? xasprintf("%s renamed \"%s\"", record, name)
+              : xasprintf("%s given %zu new bytes as contents", record, added->size),
+        xstrdup(named ? "name that linkers treat specially" : "section given other contents"));
+    return true;
+}
+
 void edit_name_by_place(Edit *edit, const Anatomy *anatomy, const char *label) {
     Account account = {0};
+    const Patch *added = addition_find(edit, anatomy);
     for (size_t i = 0; i < edit->patch_count && i < PATCHES_SHOWN; i++) {
+        const Patch *patch = &edit->patches[i];
+        if (patch == added || reference_describe(anatomy, patch, added, &account))
+            continue;
         char *invariant = NULL;
-        char *change = patch_describe(anatomy, &edit->patches[i], &invariant);
+        char *change = patch_describe(anatomy, patch, &invariant);
         if (change)
             account_add(&account, "; ", change, invariant);
     }
+    if (added && !account.text)
+        account_add(&account, "",
+                    xasprintf("%zu bytes added at 0x%" PRIx64, added->size, added->offset),
+                    xstrdup("bytes after the end of the file"));
     free(edit->name);
     free(edit->invariant);
     edit->name = xasprintf("%s: %s%s", label, account.text ? account.text : "unchanged",

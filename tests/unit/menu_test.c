@@ -296,6 +296,30 @@ static void blind_edits_are_named_by_what_they_hit(void **state) {
     anatomy_close(anatomy);
 }
 
+// Minimizing names a shrunken edit from its bytes alone.
+static void a_new_name_is_not_taken_for_a_broken_bound(void **state) {
+    (void)state;
+    Subject subject;
+    subject_open(&subject, "powerpc.o", MENU_ELF, 9);
+    unsigned seen = 0;
+    for (unsigned i = 0; i < 100; i++) {
+        Mutation mutation;
+        schedule_get(subject.schedule, i, true, &mutation);
+        for (Edit *edit = mutation.edits; edit < mutation.edits + mutation.edit_count; edit++) {
+            AUTO_FREE char *name = xstrdup(edit->name);
+            edit_describe(edit, subject.path, "powerpc.o");
+            if (!strstr(name, " renamed "))
+                continue;
+            assert_string_equal(edit->name, name);
+            assert_null(strstr(edit->invariant, "beyond"));
+            seen++;
+        }
+        mutation_free(&mutation);
+    }
+    assert_true(seen > 10);
+    subject_close(&subject);
+}
+
 static void assert_sound(const Mutation *mutation, const char *input, uint64_t size) {
     assert_true(mutation->edit_count > 0);
     assert_true(json_array_size(mutation->draws) > 0);
@@ -398,6 +422,7 @@ int main(void) {
         cmocka_unit_test(every_structure_is_edited),
         cmocka_unit_test(names_are_true_in_every_class_and_byte_order),
         cmocka_unit_test(blind_edits_are_named_by_what_they_hit),
+        cmocka_unit_test(a_new_name_is_not_taken_for_a_broken_bound),
         cmocka_unit_test(any_bytes_can_be_mutated),
         cmocka_unit_test(every_prefix_can_be_mutated),
         cmocka_unit_test(a_large_archive_is_not_held_in_memory),

@@ -5,8 +5,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/error.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "reloc/reloc.h"
+
+enum {
+    DEPENDENCIES_MOST = 32
+};
 
 static const char *const kind_names[] = {
     [DEPENDS_FIELD] = "field",
@@ -57,7 +63,7 @@ static size_t section_collect(struct reloc_check *check, uint32_t section, struc
         enum outcome outcome;
         if (!reloc_site_outcome(check, ref, &outcome) || outcome != OUTCOME_CHECKED)
             continue;
-        struct reloc_dependency found[32];
+        struct reloc_dependency found[DEPENDENCIES_MOST];
         size_t count = reloc_site_dependencies(check, ref, found, COUNT_OF(found));
         for (size_t i = 0; i < count; i++)
             pool_add(&pools[found[i].kind], view->rels[ref.index].type,
@@ -67,20 +73,45 @@ static size_t section_collect(struct reloc_check *check, uint32_t section, struc
     return total;
 }
 
-static void corruption_print(struct reloc_check *check, const struct pool *pool,
-                             unsigned short *state) {
+// Says whether flipping a bit of a field only leads it to another GOT slot with the same bytes, as
+// those of two undefined weak symbols are. That corrupts nothing.
+static bool flip_finds_twin(struct reloc_check *check, const Mapping *image,
+                            const struct target *target, const struct field *field, uint64_t bit) {
+    const struct reloc_dependency *place = &target->dependency;
+    if (place->kind != DEPENDS_FIELD || place->size != field->size)
+        return false;
+    uint64_t container = le_read(image->data + place->file_offset, field->size);
+    uint64_t distance = (uint64_t)field_decode(field, container ^ UINT64_C(1) << bit) -
+                        (uint64_t)field_decode(field, container);
+    struct reloc_dependency found[DEPENDENCIES_MOST];
+    size_t count = reloc_site_dependencies(check, target->ref, found, COUNT_OF(found));
+    if (count != 2 || found[1].kind != DEPENDS_SLOT)
+        return false;
+    uint64_t slot = found[1].file_offset, twin = slot + distance;
+    return distance && distance % found[1].size == 0 && twin < image->size - found[1].size &&
+           memcmp(image->data + slot, image->data + twin, found[1].size) == 0;
+}
+
+// Draws a corruption and prints it. False if the draw was none.
+static bool corruption_print(struct reloc_check *check, const Mapping *image,
+                             const struct pool *pool, unsigned short *state) {
     const struct group *group = &pool->groups[(size_t)nrand48(state) % pool->count];
     const struct target *target = &group->targets[(size_t)nrand48(state) % group->count];
     uint64_t bit = (uint64_t)nrand48(state) % (8 * (uint64_t)target->dependency.size);
     struct reloc_site site;
     reloc_site_judge(check, target->ref, NULL, &site);
+    if (flip_finds_twin(check, image, target, &site.row->field, bit))
+        return false;
     printf("%s %" PRIu64 " %u %s %s %s+0x%" PRIx64 " %s\n", kind_names[target->dependency.kind],
            target->dependency.file_offset + bit / 8, 1U << bit % 8, site.row->name, site.object,
            site.section, site.offset, site.symbol);
+    return true;
 }
 
 int main(int argc, char **argv) {
-    enum { FIRST_INPUT = 5 };
+    enum {
+        FIRST_INPUT = 5
+    };
     if (argc <= FIRST_INPUT) {
         fputs("usage: matrix-corrupt SEED COUNT IMAGE MAP INPUT...\n", stderr);
         return 2;
@@ -93,8 +124,10 @@ int main(int argc, char **argv) {
         .image = argv[3], .map = argv[4], .inputs = inputs, .input_count = input_count};
     AUTO_FREE char *error = NULL;
     struct reloc_check *check = reloc_check_run(&request, &error);
-    if (!check) {
-        fprintf(stderr, "matrix-corrupt: %s\n", error);
+    Mapping image;
+    if (!check || !file_map(request.image, &image)) {
+        fprintf(stderr, "matrix-corrupt: %s\n", check ? error_text() : error);
+        reloc_check_free(check);
         free(inputs);
         return 2;
     }
@@ -107,14 +140,13 @@ int main(int argc, char **argv) {
     unsigned short state[3] = {0x330e, (unsigned short)seed, (unsigned short)(seed >> 16)};
     for (size_t turn = seed; count && total; turn++) {
         const struct pool *pool = &pools[turn % COUNT_OF(pools)];
-        if (pool->count) {
-            corruption_print(check, pool, state);
+        if (pool->count && corruption_print(check, &image, pool, state))
             count--;
-        }
     }
 
     for (size_t i = 0; i < COUNT_OF(pools); i++)
         pool_free(&pools[i]);
+    file_unmap(&image);
     reloc_check_free(check);
     free(inputs);
     return total ? 0 : 1;

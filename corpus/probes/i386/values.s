@@ -14,7 +14,11 @@ table:
 	.long 11, 22, 33, 44
 	.size table, . - table
 
-	.comm counter, 4, 4
+	.bss
+	.balign 4
+	.globl counter
+counter:
+	.zero 4
 
 	.globl tiny, small, neighbour
 	tiny = 0x12

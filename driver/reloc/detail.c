@@ -165,7 +165,9 @@ static void reading_add(struct collector *collector, int kind, struct reading re
     while (at < end && image_file_offset(image, at, &offset)) {
         const struct fixup *fixup = loader_fixup_from(image, at);
         uint64_t stop = fixup && fixup->rel.offset < end ? fixup->rel.offset : end;
-        dependency_add(collector, kind, offset, stop - at);
+        // The loader fills the words that lazy binding reserves, whatever the file has there.
+        if (!memcmp(image->file.data + offset, image->loads[0].bytes + offset, stop - at))
+            dependency_add(collector, kind, offset, stop - at);
         if (!fixup || stop == end || !fixup->row)
             return;
         enum dynamic_kind meaning = fixup->row->dynamic;

@@ -65,6 +65,11 @@ static size_t section_collect(struct reloc_check *check, uint32_t section, struc
             continue;
         struct reloc_dependency found[DEPENDENCIES_MOST];
         size_t count = reloc_site_dependencies(check, ref, found, COUNT_OF(found));
+        // A reference to a slot's page suits any like slot there. Its partner names the one.
+        const struct row *row =
+            arch_row(reloc_check_result(check)->arch, view->rels[ref.index].type);
+        if (count > 1 && (row->formula & ORIGIN_MASK) == PAGE_MINUS_PAGE_P)
+            count = 1;
         for (size_t i = 0; i < count; i++)
             pool_add(&pools[found[i].kind], view->rels[ref.index].type,
                      (struct target){ref, found[i]});

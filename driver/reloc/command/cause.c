@@ -231,15 +231,23 @@ static bool site_is_as_expected(const struct reloc_site *site) {
     return site->size && memcmp(site->expected, site->actual, site->size) == 0;
 }
 
+bool cause_is_overflow(const struct reloc_site *site) {
+    const bool truncated = site->fault == FAULT_VALUE && site->has_value && site->row &&
+                           site->row->flags & ROW_BRANCH && site_is_as_expected(site) &&
+                           !range_holds(site->row->range, (int64_t)site->value);
+    return truncated || site->fault == FAULT_OVERFLOW;
+}
+
 Cause cause_of_fault(const struct reloc_site *site) {
     static const char *const names[] = {
         [FAULT_NONE] = "value",          [FAULT_VALUE] = "value",     [FAULT_OVERFLOW] = "overflow",
         [FAULT_BYTES] = "bytes",         [FAULT_OUTSIDE] = "outside", [FAULT_OVERLAP] = "overlap",
         [FAULT_PLACEMENT] = "placement", [FAULT_SYMBOL] = "symbol",
     };
-    const bool unsaid = site->fault == FAULT_OVERFLOW && !strstr(site->reason, "overflow") &&
-                        site_is_as_expected(site);
-    return (Cause){names[site->fault], unsaid ? xstrdup("overflow") : NULL};
+    if (!cause_is_overflow(site))
+        return (Cause){names[site->fault], NULL};
+    const bool unsaid = !strstr(site->reason, "overflow") && site_is_as_expected(site);
+    return (Cause){names[FAULT_OVERFLOW], unsaid ? xstrdup("overflow") : NULL};
 }
 
 void cause_refine(const Subject *subject, const struct reloc_site *site, Cause *cause) {

@@ -8,6 +8,10 @@ typedef struct {
     char *text;       // for people, and the caller's to free; NULL if the site's reason says it all
 } Cause;
 
+// Whether the value does not fit. That includes a branch that holds a distant target's low bits,
+// which is first seen as a branch to no thunk.
+bool cause_is_overflow(const struct reloc_site *site);
+
 // The cause that the kind of fault alone gives.
 Cause cause_of_fault(const struct reloc_site *site);
 

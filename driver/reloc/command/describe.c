@@ -65,7 +65,7 @@ static json_t *contents_json(const uint8_t *bytes, size_t size) {
 static void contents_describe(json_t *entry, const struct reloc_site *site) {
     json_t *expected = contents_json(site->expected, site->size);
     // No bytes can hold a value that overflows.
-    if (site->has_value && (site->fault == FAULT_OVERFLOW || !site->size)) {
+    if (site->has_value && (cause_is_overflow(site) || !site->size)) {
         json_decref(expected);
         expected = signed_json((int64_t)site->value);
     }

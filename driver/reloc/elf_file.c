@@ -280,6 +280,14 @@ static bool view_decompress(const struct elf_file *file, struct section_view *vi
     return whole || elf_file_fault(file, "%s cannot be decompressed", view->name);
 }
 
+const char *section_name_plain(struct arena *arena, const char *name) {
+    if (strncmp(name, ".zdebug", strlen(".zdebug")) != 0)
+        return name;
+    char *plain = memcpy(arena_alloc(arena, strlen(name), 1), name + 1, strlen(name));
+    plain[0] = '.';
+    return plain;
+}
+
 bool elf_file_view(const struct elf_file *file, size_t index, struct section_view *view,
                    uint8_t **owned) {
     const GElf_Shdr *section = &file->sections[index];
@@ -304,8 +312,10 @@ bool elf_file_view(const struct elf_file *file, size_t index, struct section_vie
                                le_read(view->bytes + word, word), owned);
     }
     if (text_starts(view->name, ".zdebug") && view->size >= ZDEBUG_HEADER &&
-        !memcmp(view->bytes, "ZLIB", 4))
+        !memcmp(view->bytes, "ZLIB", 4)) {
+        view->name = section_name_plain(file->arena, view->name);
         return view_decompress(file, view, ZDEBUG_HEADER, ELFCOMPRESS_ZLIB,
                                __builtin_bswap64(le_read(view->bytes + 4, 8)), owned);
+    }
     return true;
 }

@@ -57,6 +57,8 @@ bool elf_file_symbols(const struct elf_file *file, size_t index, struct symbol *
 // addend is left as zero.
 bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_count,
                    struct rel **rels, uint32_t *count);
+// Returns ".debug_x" for ".zdebug_x", the old name of a compressed section; any other as it is.
+const char *section_name_plain(struct arena *arena, const char *name);
 // Fills in a section's name, flags, size, alignment and contents. If it had to be decompressed,
 // stores the buffer in *owned, for the caller to free.
 bool elf_file_view(const struct elf_file *file, size_t index, struct section_view *view,

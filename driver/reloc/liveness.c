@@ -1,7 +1,5 @@
-// Which input sections are in the image, and whether they lie where sections may.
+// Which input sections are in the image.
 #include "reloc/model.h"
-
-#include <inttypes.h>
 
 // Says whether the map accounts for an object's sections, if only by leaving them out.
 static bool map_covers(const struct reloc_check *check, const struct object *object) {
@@ -23,14 +21,26 @@ static bool map_details(const struct reloc_check *check, const struct output *ou
     return *answer == 2;
 }
 
+// Decides about a section that the map leaves out. GNU ld and gold list what they discard.
+static enum liveness omitted_guess(const struct reloc_check *check, const struct section *section) {
+    bool lists_discarded = check->map->format == MAP_BFD || check->map->format == MAP_GOLD;
+    bool may_drop = !check->link.known || check->link.gc_sections || check->link.icf ||
+                    check->link.script || section->group || check->partial;
+    if (!section->object->in_map && (section->object->member || may_drop))
+        return DEAD_OMITTED;
+    return may_drop && !lists_discarded ? DEAD_OMITTED : LIVE;
+}
+
 static enum liveness unloaded_guess(const struct reloc_check *check, struct section *section,
                                     uint8_t *known) {
     if (!(section->output = output_by_convention(check, section)))
         return DEAD_OMITTED;
-    if (section->kind == SECTION_MERGED || !map_covers(check, section->object))
-        return section->object->speculative ? DEAD_OMITTED : LIVE_UNKNOWN;
-    return section->object->speculative || map_details(check, section->output, known) ? DEAD_OMITTED
-                                                                                      : LIVE;
+    if (section->object->speculative)
+        return DEAD_OMITTED;
+    if (section->kind == SECTION_MERGED || !section->view.size ||
+        !map_covers(check, section->object))
+        return LIVE_UNKNOWN;
+    return map_details(check, section->output, known) ? omitted_guess(check, section) : LIVE;
 }
 
 static enum liveness loaded_guess(const struct reloc_check *check, const struct section *section) {
@@ -40,13 +50,7 @@ static enum liveness loaded_guess(const struct reloc_check *check, const struct 
     if (section->kind != SECTION_PLAIN || !section->view.size ||
         !map_covers(check, section->object))
         return LIVE_UNKNOWN;
-    // GNU ld and gold list what they discard. The others just leave it out.
-    bool lists_discarded = check->map->format == MAP_BFD || check->map->format == MAP_GOLD;
-    bool may_drop = !check->link.known || check->link.gc_sections || check->link.icf ||
-                    check->link.script || section->group || check->partial;
-    if (!section->object->in_map && (section->object->member || may_drop))
-        return DEAD_OMITTED;
-    return may_drop && !lists_discarded ? DEAD_OMITTED : LIVE;
+    return omitted_guess(check, section);
 }
 
 // Notes the sections that define a global which the image's symbol table lacks.
@@ -234,87 +238,5 @@ void liveness_settle(struct reloc_check *check) {
             section->id = check->section_count;
             *ARRAY_PUSH(check->sections, check->section_count) = section;
         }
-    }
-}
-
-static void alignment_verify(struct reloc_check *check, struct section *section) {
-    const struct piece *first = section->pieces;
-    uint64_t address = first->position - section_origin(check, section),
-             align = section->view.align;
-    if (first->state != PIECE_KEPT || !section_is_allocated(section) || address % align == 0 ||
-        (section->piece_count > 1 && !section->shrunk && section->source != PLACED_EXPLICITLY))
-        return;
-    bool folded = section->source == PLACED_BY_FOLDING;
-    if (check->link.script && !folded) {
-        remark_gap(check, section,
-                   "a section is less aligned than it asks, which SUBALIGN in the linker script "
-                   "may allow");
-        return;
-    }
-    section->misaligned = true;
-    if (!folded || !section->referenced)
-        remark_fault(check, section, 0, FAULT_PLACEMENT, "",
-                     "the section needs an alignment of %" PRIu64 ", and is at 0x%" PRIx64, align,
-                     address);
-}
-
-// Says whether the image has room for a piece: in the file, unless the section has no contents.
-static bool piece_is_inside(const struct reloc_check *check, const struct section *section,
-                            const struct piece *piece) {
-    const struct image *image = &check->image;
-    if (piece->state != PIECE_KEPT || piece->size == 0)
-        return true;
-    if (!position_is_address(piece->position)) {
-        const struct output *output = image_output_at(image, piece->position);
-        return output &&
-               span_fits(piece->position - output->position, piece->size, output->view.size);
-    }
-    if (section->view.flags & SHF_TLS && (image->tls.p_memsz || !section->view.bytes))
-        return span_fits(piece->position - image->tls.p_vaddr, piece->size, image->tls.p_memsz);
-    for (uint64_t at = piece->position, left = piece->size;;) {
-        const struct segment *segment = image_segment_at(image, at);
-        uint64_t room = segment ? segment->address + segment->memory_size - at : 0;
-        if (!segment || left <= room)
-            return segment;
-        at += room;
-        left -= room;
-    }
-}
-
-static void extent_verify(struct reloc_check *check, struct section *section) {
-    for (uint32_t i = 0; i < section->piece_count && !section->absent; i++) {
-        const struct piece *piece = &section->pieces[i];
-        if (piece_is_inside(check, section, piece))
-            continue;
-        section->absent = true;
-        remark_fault(check, section, piece->offset, FAULT_PLACEMENT, "",
-                     "the image does not hold these 0x%" PRIx64 " bytes at 0x%" PRIx64 " (%s)",
-                     piece->size, piece->position - section_origin(check, section),
-                     placement_source_name(section->source));
-    }
-    const struct segment *segment = image_segment_at(&check->image, section->pieces->position);
-    if (segment && section->view.flags & SHF_EXECINSTR && !(segment->flags & PF_X) &&
-        section->pieces->state == PIECE_KEPT && !check->link.script)
-        remark_fault(check, section, 0, FAULT_PLACEMENT, "",
-                     "the section holds code, and its segment is not executable");
-}
-
-void placement_verify(struct reloc_check *check) {
-    for (size_t i = 0; i < check->section_count; i++) {
-        struct section *section = check->sections[i];
-        if (section->kind != SECTION_PLAIN || !section->piece_count || !section->view.size)
-            continue;
-        alignment_verify(check, section);
-        extent_verify(check, section);
-    }
-    extents_update(check);
-    for (size_t i = 1, furthest = 0; i < check->extent_count; i++) {
-        const struct extent *extent = &check->extents[i], *other = &check->extents[furthest];
-        if (extent->start < other->end)
-            remark_fault(check, extent->section, 0, FAULT_PLACEMENT, "",
-                         "the section overlaps %s of %s", other->section->view.name,
-                         other->section->object->name);
-        if (extent->end > other->end)
-            furthest = i;
     }
 }

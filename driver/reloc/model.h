@@ -416,7 +416,7 @@ const struct extent *extent_at(const struct reloc_check *check, uint64_t positio
 // Lists the parts of output sections that no placed section takes up, for the caller to free.
 struct extent *spaces_list(struct reloc_check *check, size_t *count);
 
-// Placement: place_map.c, place_explicit.c, place_symbols.c, place_content.c, place_folded.c,
+// Placement: place_*.c, liveness.c
 // liveness.c
 
 // Places sections by the map, and notes those that it lists as discarded.

@@ -50,8 +50,7 @@ static enum section_kind section_kind_of(const struct arch *arch, const struct s
         (arch->section_rebuilt && arch->section_rebuilt(view)))
         return SECTION_IGNORED;
     // What is not loaded is neither code nor data, and matters only if relocations involve it.
-    if (!section_is_allocated(section) && !view->rel_count && !text_starts(view->name, ".debug") &&
-        !text_starts(view->name, ".zdebug"))
+    if (!section_is_allocated(section) && !view->rel_count && !text_starts(view->name, ".debug"))
         return SECTION_IGNORED;
     if (view->bytes && !strcmp(view->name, ".eh_frame"))
         return SECTION_FRAMES;

@@ -2,8 +2,6 @@
 // by their order. Relocated fields are masked out, so no address rests on a value under test.
 #include "reloc/model.h"
 
-#include "base/text.h"
-
 enum {
     KEY = 8,              // bytes in the window that a section is looked for by
     FILTER_BITS = 20,     // the size of the filter that spares most positions a search
@@ -70,14 +68,8 @@ uint64_t content_distance(const struct reloc_check *check, const struct section 
 
 struct output *output_by_convention(const struct reloc_check *check,
                                     const struct section *section) {
-    const char *original = section->view.name;
-    AUTO_FREE char *name =
-        text_starts(original, ".zdebug") ? concat(".", original + 2, NULL) : xstrdup(original);
+    AUTO_FREE char *name = xstrdup(section->view.name);
     struct output *output = image_output_named(&check->image, name);
-    if (!output && text_starts(name, ".debug")) {
-        AUTO_FREE char *packed = concat(".z", name + 1, NULL);
-        output = image_output_named(&check->image, packed);
-    }
     for (char *dot; !output && (dot = strrchr(name, '.')) && dot > name;) {
         *dot = 0;
         output = image_output_named(&check->image, name);

@@ -172,8 +172,15 @@ void place_by_map(struct reloc_check *check) {
         return;
     size_t *leaders = files_unify(check);
     struct index by_file = {0};
-    for (size_t i = 0; i < check->map->section_count; i++)
-        index_add(&by_file, leaders[check->map->sections[i].file], i);
+    for (size_t i = 0; i < check->map->section_count; i++) {
+        MapSection *line = &check->map->sections[i];
+        index_add(&by_file, leaders[line->file], i);
+        // Linkers differ on which name a compressed section goes by.
+        if (line->output && strstr(line->output, "debug")) {
+            line->name = section_name_plain(&check->arena, line->name);
+            line->output = section_name_plain(&check->arena, line->output);
+        }
+    }
     index_sort(&by_file);
     parallel_for(check, check->map->file_count, file_place, &by_file);
     free(by_file.entries);

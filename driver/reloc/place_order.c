@@ -44,7 +44,7 @@ static bool run_place(struct reloc_check *check, struct output *output, struct s
     }
     uint64_t end = output->position + output->view.size - output->origin;
     bool fits = next ? output->origin + align_up(at, next->view.align) == next->pieces->position
-                     : align_up(at, output->view.align) >= end;
+                     : align_up(align_up(at, output->view.align), check->arch->word) >= end;
     // With every input known, what follows the last is the linker's own.
     if (!next && check->link.known && !check->partial && !check->map && !check->collected)
         fits = !room_is_taken(check, start, at);

@@ -3,24 +3,13 @@
 
 #include "base/memory.h"
 
-#pragma weak arch_x86_64
-#pragma weak arch_i386
-#pragma weak arch_aarch64
-#pragma weak arch_arm32
-#pragma weak arch_riscv32
-#pragma weak arch_riscv64
-#pragma weak arch_xtensa
-
 static const struct arch *const targets[] = {
     &arch_x86_64,  &arch_i386,    &arch_aarch64, &arch_arm32,
     &arch_riscv32, &arch_riscv64, &arch_xtensa,
 };
 
 const struct arch *arch_at(size_t index) {
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
-        if (targets[i] && index-- == 0)
-            return targets[i];
-    return NULL;
+    return index < COUNT_OF(targets) ? targets[index] : NULL;
 }
 
 const struct arch *arch_find(unsigned machine, unsigned word) {

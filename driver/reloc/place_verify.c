@@ -1,0 +1,107 @@
+// What is required of a section's place, wherever its address came from.
+#include "reloc/model.h"
+
+#include <inttypes.h>
+
+static void alignment_verify(struct reloc_check *check, struct section *section) {
+    const struct piece *first = section->pieces;
+    uint64_t address = first->position - section_origin(check, section),
+             align = section->view.align;
+    if (first->state != PIECE_KEPT || !section_is_allocated(section) || address % align == 0 ||
+        (section->piece_count > 1 && !section->shrunk && section->source != PLACED_EXPLICITLY))
+        return;
+    bool folded = section->source == PLACED_BY_FOLDING;
+    if (check->link.script && !folded) {
+        remark_gap(check, section,
+                   "a section is less aligned than it asks, which SUBALIGN in the linker script "
+                   "may allow");
+        return;
+    }
+    section->misaligned = true;
+    if (!folded || !section->referenced)
+        remark_fault(check, section, 0, FAULT_PLACEMENT, "",
+                     "the section needs an alignment of %" PRIu64 ", and is at 0x%" PRIx64, align,
+                     address);
+}
+
+// Says whether the image has room for a piece: in the file, unless the section has no contents.
+static bool piece_is_inside(const struct reloc_check *check, const struct section *section,
+                            const struct piece *piece) {
+    const struct image *image = &check->image;
+    if (piece->state != PIECE_KEPT || piece->size == 0)
+        return true;
+    if (!position_is_address(piece->position)) {
+        const struct output *output = image_output_at(image, piece->position);
+        return output &&
+               span_fits(piece->position - output->position, piece->size, output->view.size);
+    }
+    if (section->view.flags & SHF_TLS && (image->tls.p_memsz || !section->view.bytes))
+        return span_fits(piece->position - image->tls.p_vaddr, piece->size, image->tls.p_memsz);
+    for (uint64_t at = piece->position, left = piece->size;;) {
+        const struct segment *segment = image_segment_at(image, at);
+        uint64_t room = segment ? segment->address + segment->memory_size - at : 0;
+        if (!segment || left <= room)
+            return segment;
+        at += room;
+        left -= room;
+    }
+}
+
+static void extent_verify(struct reloc_check *check, struct section *section) {
+    for (uint32_t i = 0; i < section->piece_count && !section->absent; i++) {
+        const struct piece *piece = &section->pieces[i];
+        if (piece_is_inside(check, section, piece))
+            continue;
+        section->absent = true;
+        remark_fault(check, section, piece->offset, FAULT_PLACEMENT, "",
+                     "the image does not hold these 0x%" PRIx64 " bytes at 0x%" PRIx64 " (%s)",
+                     piece->size, piece->position - section_origin(check, section),
+                     placement_source_name(section->source));
+    }
+    const struct segment *segment = image_segment_at(&check->image, section->pieces->position);
+    if (segment && section->view.flags & SHF_EXECINSTR && !(segment->flags & PF_X) &&
+        section->pieces->state == PIECE_KEPT && !check->link.script)
+        remark_fault(check, section, 0, FAULT_PLACEMENT, "",
+                     "the section holds code, and its segment is not executable");
+}
+
+// Says why a linker script has left a section's contents out of the loaded image, if one has.
+static const char *section_hidden_by(const struct reloc_check *check,
+                                     const struct section *section) {
+    const struct image *image = &check->image;
+    if (check->link.known && !check->link.script)
+        return NULL;
+    if (section->view.bytes && image->has_headers && section->output &&
+        section->output->type == SHT_NOBITS)
+        return "a section with contents is in an output section that has none, as NOLOAD asks";
+    size_t holders = 0;
+    for (size_t i = 0; i < image->segment_count; i++)
+        holders +=
+            section->pieces->position - image->segments[i].address < image->segments[i].memory_size;
+    return holders > 1 ? "a section is in an overlay: several segments share its address" : NULL;
+}
+
+void placement_verify(struct reloc_check *check) {
+    for (size_t i = 0; i < check->section_count; i++) {
+        struct section *section = check->sections[i];
+        if (section->kind != SECTION_PLAIN || !section->piece_count || !section->view.size)
+            continue;
+        alignment_verify(check, section);
+        const char *hidden = section_hidden_by(check, section);
+        if (hidden)
+            remark_gap(check, section, "%s", hidden);
+        else
+            extent_verify(check, section);
+        section->absent |= hidden != NULL;
+    }
+    extents_update(check);
+    for (size_t i = 1, furthest = 0; i < check->extent_count; i++) {
+        const struct extent *extent = &check->extents[i], *other = &check->extents[furthest];
+        if (extent->start < other->end && !extent->section->absent && !other->section->absent)
+            remark_fault(check, extent->section, 0, FAULT_PLACEMENT, "",
+                         "the section overlaps %s of %s", other->section->view.name,
+                         other->section->object->name);
+        if (extent->end > other->end)
+            furthest = i;
+    }
+}

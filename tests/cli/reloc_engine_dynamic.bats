@@ -1,0 +1,116 @@
+#!/usr/bin/env bats
+# What the loader finishes: dynamic relocations, preemption, copies and versions.
+# shellcheck disable=SC2016 # the scripts and the assembly are written as they stand
+
+load lib/engine
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    object lib <<'END'
+        .globl function, datum, old, new
+        .type function, @function
+function: ret
+        .type old, @function
+        .type new, @function
+old:    ret
+new:    ret
+        .symver old, versioned@V1
+        .symver new, versioned@@V2
+        .data
+        .balign 32
+        .type datum, @object
+        .size datum, 24
+datum:  .quad 1, 2, 3
+END
+    echo 'V1 { global: function; datum; }; V2 { } V1;' >versions
+    ld -shared --version-script=versions -soname lib.so lib.o -o lib.so
+}
+
+@test "RELATIVE and RELR entries are applied at two bases" {
+    object main <<<'.globl _start, table; _start: ret; .data; .balign 8; table: .rept 70; .quad _start; .endr'
+    for linker in ld.bfd ld.lld-19 mold; do
+        lv 0 reloc -- "$linker" -pie main.o
+        lv 0 reloc -- "$linker" -pie -z pack-relative-relocs main.o
+        holds '.checked == 70 and .images[0].load_bases == 2'
+    done
+    ld.lld-19 -pie -z pack-relative-relocs main.o -o app
+    nudge app "$(section_offset app .relr.dyn) + 8" 1 -2
+    lv 1 reloc --image app main.o
+    holds '[.mismatches[].offset] == ["0x8"]'
+    because 'does not move with the image'
+}
+
+@test "a dynamic relocation that lands on plain bytes or read-only memory is a finding" {
+    object main <<<'.globl _start; _start: .quad 0; .data; .quad _start, 0'
+    ld -pie main.o -o app
+    cp app text
+    nudge app "$(section_offset app .rela.dyn)" 8 8
+    lv 1 reloc --image app main.o
+    holds 'any(.mismatches[]; .offset != "0x0" and (.reason | test("no relocation covers")))'
+    poke text "$(section_offset text .rela.dyn)" 8 0x1000
+    lv 1 reloc --image text main.o
+    because 'read-only'
+}
+
+@test "a shared object's own exports stay preemptible, unless the link says otherwise" {
+    object own <<<'.globl f, d; .type f, @function; .type d, @object
+        f: call f@PLT; mov d@GOTPCREL(%rip), %rax; .data; d: .quad d'
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" -shared own.o
+        lv 0 reloc -- "$linker" -shared -Bsymbolic own.o
+        lv 0 reloc -- "$linker" -shared -Bsymbolic-functions own.o
+    done
+    faulty 'at=$(symbol_offset "$out" f); poke "$out" "$at + 1" 4 -5' ld # calls f directly
+    lv 1 reloc -- ./faulty '{out}' '{map}' -shared own.o
+    holds '[.mismatches[].symbol] == ["f"]'
+}
+
+@test "an import needs its dynamic relocation, against the right symbol" {
+    object main <<<'.globl _start; _start: ret; .data; .quad function, datum + 8'
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" -pie main.o lib.so
+    done
+    ld -pie main.o lib.so -o app
+    table=$(section_offset app .rela.dyn)
+    poke app "$table + 12" 4 "$(peek app "$table + 36" 4)"
+    lv 1 reloc --image app main.o lib.so
+    because 'the loader supplies function'
+}
+
+@test "copied data needs its COPY relocation, and a function's address its own PLT entry" {
+    object main <<<'.globl _start; _start: mov datum + 8, %rax; mov $function, %eax'
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" main.o lib.so
+    done
+    faulty 'poke "$out" "$(section_offset "$out" .rela.dyn) + 8" 8 0' ld
+    lv 1 reloc -- ./faulty '{out}' '{map}' main.o lib.so
+    because 'no COPY relocation'
+    ld main.o lib.so -o app
+    index=$(readelf -W --dyn-syms app | awk '/ function@/ { print $1 + 0 }')
+    poke app "$(section_offset app .dynsym) + 24 * $index + 8" 8 0
+    lv 1 reloc --image app main.o lib.so
+    because 'other modules see another address'
+}
+
+@test "each reference gets its own version of a symbol" {
+    object main <<<'.globl _start; .symver before, versioned@V1; _start: call versioned@PLT; call before@PLT'
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" main.o lib.so
+    done
+    ld main.o lib.so -o app
+    start=$(symbol_offset app _start)
+    poke app "$start + 1" 4 "$(peek app "$start + 6" 4) + 5"
+    lv 1 reloc --image app main.o lib.so
+    holds '[.mismatches[].symbol] == ["versioned"]'
+}
+
+@test "an IFUNC is reached through a slot that calls its resolver" {
+    object main <<<'.globl _start; .type chosen, @gnu_indirect_function; chosen: ret; _start: call chosen; .data; .quad chosen'
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" -static main.o
+        lv 0 reloc -- "$linker" -pie main.o
+    done
+    ld -static main.o -o app
+    nudge app "$(section_offset app .rela.plt) + 16" 8 1
+    lv 1 reloc --image app main.o
+}

@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# Where sections are found, which are live, and what is required of their places.
+# shellcheck disable=SC2016 # the scripts and the assembly are written as they stand
+
+load lib/engine
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    object main <<'END'
+        .globl _start
+_start: lea pointers(%rip), %rax
+        mov $banner, %esi
+        incl counter(%rip)
+        call helper
+        .ascii "enough bytes to be found by"
+        .section .text.helper,"ax"
+helper: mov $0x11223344, %eax
+        mov $0x55667788, %ecx
+        jmp _start
+        .section .text.unused,"ax"
+        .globl unused
+unused: call helper
+        .section .rodata
+banner: .asciz "a banner with no relocation"
+        .data
+pointers: .quad helper, banner
+        .bss
+counter: .zero 8
+END
+}
+
+@test "with no map, symbols place the sections, and with no symbols, content and order do" {
+    ld main.o -o app
+    lv 0 reloc --image app main.o
+    holds '.placement == {symbol: 6}'
+    strip app
+    lv 0 reloc --image app main.o
+    holds '.checked == 8 and .placement.content >= 2 and .placement.order >= 2'
+}
+
+@test "a uniform addend error does not move a section" {
+    ld -s main.o -o app
+    plant_addend main.o R_X86_64_PC32 .bss 4
+    lv 1 reloc --image app main.o
+    holds '[.mismatches[].symbol] == [".bss"]'
+}
+
+@test "a section that nothing places is named, with the relocations that need it" {
+    ld main.o -o app
+    strip_section_headers app
+    lv 3 reloc --image app main.o
+    gap 'section .bss of main.o is unplaced'
+    gap 'refers to section .bss'
+}
+
+@test "a changed byte that no relocation covers is found, however the section was placed" {
+    ld main.o -o app -Map=app.map
+    nudge app "$(symbol_offset app _start) + 30" 1 1
+    lv 1 reloc --image app --map app.map main.o
+    holds '[.mismatches[] | [.section, .offset]] == [[".text", "0x1e"]]'
+    strip app
+    lv 1 reloc --image app main.o
+    because 'no relocation covers'
+}
+
+@test "sources that disagree are a finding" {
+    ld main.o -o app -Map=app.map
+    lv 0 reloc --image app --map app.map --at .text=0x401000 main.o
+    holds '.sections[] | select(.section == ".text") | .confirmed == ["map", "symbol"]'
+    lv 1 reloc --image app --map app.map --at .bss=0x403014 main.o
+    because "the map says $(printf '%#x' "$(symbol_address app counter)")"
+    objcopy --strip-symbol=unused --add-symbol unused=.text:1,global app
+    lv 1 reloc --image app --map app.map main.o
+    because 'symbol table puts unused at 0x401001'
+}
+
+@test "a section outside the image, or on top of another, is a finding" {
+    ld -s main.o -o app
+    lv 1 reloc --image app --at .bss=0x900000 main.o
+    because 'the image does not hold'
+    lv 1 reloc --image app --at .bss=0x401008 --at .text=0x401000 main.o
+    because 'overlaps .text of main.o'
+}
+
+@test "a section must have its alignment" {
+    ld main.o -o app
+    objcopy --set-section-alignment .text.helper=4096 main.o
+    lv 1 reloc --image app main.o
+    because 'alignment of 4096'
+}
+
+@test "collected sections are not counted, and collecting a needed one is a finding" {
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" --gc-sections main.o
+        holds '.relocations == 7'
+        "$linker" --gc-sections main.o -o app
+        lv 0 reloc --image app main.o
+        holds '.relocations == 7'
+    done
+    faulty 'sed -i "/text.helper/d" "$map"; strip "$out"' ld.lld-19
+    lv 1 reloc -- ./faulty '{out}' '{map}' --gc-sections main.o
+    because 'which the link discarded'
+}
+
+@test "an object that was never linked is unplaced, not collected" {
+    ld --gc-sections main.o -o app
+    object extra <<<'.globl extra; extra: .ascii "never given to the linker"; .quad _start'
+    lv 3 reloc --image app main.o extra.o
+    gap 'extra.o is unplaced'
+}
+
+@test "overlays and sections that a script leaves unloaded are unchecked, not wrong" {
+    echo 'SECTIONS { .text 0x1000 : { *(.text) } .data 0x2000 (NOLOAD) : { *(.data .bss) }
+        OVERLAY 0x3000 : AT (0x4000) { .one { *(.text.*) } .two { *(.rodata) } } }' >script.ld
+    lv 3 reloc -- ld -T script.ld main.o
+    gap overlay
+    gap NOLOAD
+    holds '.checked == 4'
+}
+
+@test "constructors that move to .init_array are reversed" {
+    object ctors <<<'.section .ctors,"aw"; .balign 8; .quad _start, unused'
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" main.o ctors.o
+    done
+}
+
+@test "folded code is checked at its twin, and a fold of different code is a finding" {
+    object twins <<'END'
+        .macro function name, body:vararg
+        .section .text.\name,"ax"
+        .globl \name
+\name:  \body
+        ret
+        .endm
+        function leaf1, xor %eax, %eax
+        function leaf2, xor %eax, %eax
+        function other, inc %eax
+        function outer1, call leaf1
+        function outer2, call leaf2
+        function outer3, call other
+        .section .text._start,"ax"
+        .globl _start
+_start: call outer1
+        call outer2
+        call outer3
+END
+    for linker in "${FOLDING_LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" --icf=all twins.o
+        holds '.placement.folded == 2'
+        lv 0 reloc -- "$linker" --icf=all twins.o -s
+    done
+    # This linker takes outer3 for a twin of the other two.
+    cp twins.o blind.o
+    find_relocation blind.o R_X86_64_PLT32 leaf1
+    leaf=$(peek blind.o $((entry + 12)) 4)
+    find_relocation blind.o R_X86_64_PLT32 other
+    poke blind.o $((entry + 12)) 4 "$leaf"
+    mkdir seen
+    mv blind.o seen/twins.o
+    (cd seen && ld.lld-19 --icf=all twins.o -o ../app -Map=../app.map)
+    lv 1 reloc --image app --map app.map twins.o
+    holds '[.mismatches[] | [.section, .symbol]] == [[".text.outer3", "other"]]'
+}
+
+@test "mold folds a 64-byte aligned function into an unaligned twin" {
+    as "$ROOT/tests/cases/mold-icf-alignment/a.s" -o a.o
+    lv 1 reloc -- mold -m elf_x86_64 -static --icf=all a.o
+    holds '.mismatches[0] | [.section, .offset, .type, .symbol] == [".text._start", "0x8", "R_X86_64_PC32", "strict"]'
+    because 'alignment of 64.*0x201225'
+    lv 0 reloc -- ld.lld-19 -static --icf=all a.o
+}

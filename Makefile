@@ -32,7 +32,7 @@ $(BUILD)/lvdrive: $(DRIVER_OBJECTS)
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(DRIVER_LIBS)
 
 $(BUILD)/liblvshim.so: $(SHIM_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now -Wl,-z,defs -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -Wl,-z,now -Wl,-z,defs -o $@ $^
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -107,7 +107,10 @@ static void walk(void) {
     unsigned count = 0;
     for (unsigned depth = 0; depth < MAX_FRAMES && record.size + PATH_MAX < record.room; depth++) {
         unw_word_t address;
-        if (unwinder.get_register(&cursor, UNW_REG_IP, &address) != 0 || (depth && !address))
+        struct dl_find_object module;
+        // A return address outside every module means that the walk has lost its way.
+        if (unwinder.get_register(&cursor, UNW_REG_IP, &address) != 0 ||
+            (depth && _dl_find_object((void *)address, &module) != 0))
             return;
         count += add_frame(count, address, depth == 0 || unwinder.is_signal_frame(&cursor) > 0);
         if (unwinder.step(&cursor) <= 0)

@@ -38,21 +38,21 @@ char *guest_slurp(const char *path, size_t *size);
 // The parts that need a word in the hooks. Each is called with errno saved.
 
 // Called once in each program, from the shim's constructor: the place to read the environment.
-__attribute__((weak)) void vary_start(void);
-__attribute__((weak)) void capture_start(int argc, char *const *argv);
+void vary_start(void);
+void capture_start(int argc, char *const *argv);
 
 // Called before each mmap that leaves the address to the kernel.
-__attribute__((weak)) void vary_before_mapping(void);
+void vary_before_mapping(void);
 
 // Called in each new thread, before its start routine.
-__attribute__((weak)) void vary_thread_started(void);
+void vary_thread_started(void);
 
 // Called after each successful stat of a regular file, with the times that the program will see.
-__attribute__((weak)) void vary_file_times(struct timespec *accessed, struct timespec *modified,
-                                           struct timespec *changed);
+void vary_file_times(struct timespec *accessed, struct timespec *modified,
+                     struct timespec *changed);
 
 // Called as the program leaves by exit or _exit, perhaps from a signal handler or a vfork child.
-__attribute__((weak)) void capture_exiting(int status);
+void capture_exiting(int status);
 
 // Called after each successful open or fopen of `path` (relative to `dirfd`) as `fd`.
-__attribute__((weak)) void capture_opened(int fd, int dirfd, const char *path, int flags);
+void capture_opened(int fd, int dirfd, const char *path, int flags);

@@ -26,8 +26,7 @@ static int opened(int fd, int dirfd, const char *path, int flags) {
         server_touch(status_id(&status), fd);
         mutant_deliver(fd, &status, flags);
     }
-    if (capture_opened)
-        capture_opened(fd, dirfd, path, flags);
+    capture_opened(fd, dirfd, path, flags);
     shim_busy = false;
     errno = saved;
     return fd;

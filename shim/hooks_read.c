@@ -29,7 +29,7 @@ static int mapping(const void *address, int protection, int flags, int fd) {
     const int saved = errno;
     if ((flags & MAP_SHARED) && (protection & PROT_WRITE))
         server_forbid();
-    if (!address && vary_before_mapping)
+    if (!address)
         vary_before_mapping();
     errno = saved;
     return flags & MAP_ANONYMOUS ? fd : reading(fd);

@@ -17,7 +17,7 @@ static int adjusted(int result, void *buffer) {
         server_touch(status_id(status), -1);
         mutant_adjust(status);
     }
-    if (vary_file_times && S_ISREG(status->st_mode))
+    if (S_ISREG(status->st_mode))
         vary_file_times(&status->st_atim, &status->st_mtim, &status->st_ctim);
     errno = saved;
     return result;

@@ -88,8 +88,7 @@ static void on_leaving(int status, void *unused) {
     (void)unused;
     if (status != 0 || stacks_in_handler())
         crash_publish();
-    if (capture_exiting)
-        capture_exiting(status);
+    capture_exiting(status);
 }
 
 void signals_start(void) {

@@ -75,8 +75,7 @@ static void *run_thread(void *stack) {
     our_stack = stack;
     pthread_setspecific(release_key, stack);
     use_ours_if_none();
-    if (vary_thread_started)
-        vary_thread_started();
+    vary_thread_started();
     return launch.routine(launch.argument);
 }
 

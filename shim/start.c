@@ -66,10 +66,8 @@ __attribute__((constructor)) static void start(int argc, char *const *argv) {
     crash_start();
     stacks_start();
     signals_start();
-    if (capture_start)
-        capture_start(argc, argv);
-    if (vary_start)
-        vary_start();
+    capture_start(argc, argv);
+    vary_start();
     shim_started = true;
     shim_busy = false;
     errno = saved;

@@ -47,18 +47,17 @@ typedef struct {
     json_t *(*run)(Cli *cli);
 } Command;
 
-#define COMMAND extern const Command __attribute__((weak))
-COMMAND command_survey;
-COMMAND command_replay;
-COMMAND command_minimize;
-COMMAND command_regress;
-COMMAND command_determinism;
-COMMAND command_diff;
-COMMAND command_reloc;
-COMMAND command_check;
-COMMAND command_capture;
-COMMAND command_merge;
-COMMAND command_doctor;
+extern const Command command_survey;
+extern const Command command_replay;
+extern const Command command_minimize;
+extern const Command command_regress;
+extern const Command command_determinism;
+extern const Command command_diff;
+extern const Command command_reloc;
+extern const Command command_check;
+extern const Command command_capture;
+extern const Command command_merge;
+extern const Command command_doctor;
 
 // Parses a command's arguments; argv[0] is its name. Exits after --help.
 bool cli_parse(const Command *command, int argc, char **argv, Cli *cli);

@@ -32,8 +32,7 @@ static int show_help(void) {
     puts("Usage: lvdrive COMMAND [OPTION...] [-- LINK]\n"
          "Gathers evidence about an ELF linker. LINK is a link command as you would run it.\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            printf("  %-12s %s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-12s %s\n", commands[i]->name, commands[i]->summary);
     puts("\n  --help       This list; after a command, its options\n"
          "  --version    The version\n"
          "  --shim-path  The path of liblvshim.so, for LD_PRELOAD\n\n"
@@ -111,7 +110,7 @@ int main(int argc, char **argv) {
     if (strcmp(word, "--shim-path") == 0)
         return show_shim();
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i] && strcmp(commands[i]->name, word) == 0)
+        if (strcmp(commands[i]->name, word) == 0)
             return run(commands[i], argc - 1, argv + 1);
     if (argc > 1)
         error_record("'%s' is no command; `lvdrive --help` lists them", word);

@@ -17,7 +17,7 @@ static const struct {
 
 void print_body(FILE *out, const json_t *report) {
     for (size_t i = 0; i < COUNT_OF(bodies); i++)
-        if (strcmp(bodies[i].command, report_string(report, "command")) == 0 && bodies[i].print)
+        if (strcmp(bodies[i].command, report_string(report, "command")) == 0)
             bodies[i].print(out, report);
 }
 

@@ -18,23 +18,25 @@ void print_body(FILE *out, const json_t *report);
 void print_verdict(FILE *out, const char *verdict);
 
 // The body of each command's report, in text_COMMAND.c.
-#define BODY __attribute__((weak)) void
-BODY print_survey(FILE *out, const json_t *report);
-BODY print_replay(FILE *out, const json_t *report);
-BODY print_minimize(FILE *out, const json_t *report);
-BODY print_regress(FILE *out, const json_t *report);
-BODY print_determinism(FILE *out, const json_t *report);
-BODY print_diff(FILE *out, const json_t *report);
-BODY print_reloc(FILE *out, const json_t *report);
-BODY print_check(FILE *out, const json_t *report);
-BODY print_capture(FILE *out, const json_t *report);
-BODY print_doctor(FILE *out, const json_t *report);
+void print_survey(FILE *out, const json_t *report);
+void print_replay(FILE *out, const json_t *report);
+void print_minimize(FILE *out, const json_t *report);
+void print_regress(FILE *out, const json_t *report);
+void print_determinism(FILE *out, const json_t *report);
+void print_diff(FILE *out, const json_t *report);
+void print_reloc(FILE *out, const json_t *report);
+void print_check(FILE *out, const json_t *report);
+void print_capture(FILE *out, const json_t *report);
+void print_doctor(FILE *out, const json_t *report);
+
+// Prints a survey's body without its findings.
+void print_survey_counts(FILE *out, const json_t *report);
 
 // Prints one entry of a `findings` array, with its backtrace and replay command.
-BODY print_finding(FILE *out, const json_t *finding);
+void print_finding(FILE *out, const json_t *finding);
 
 // Prints a report as JUnit XML.
-BODY print_junit(FILE *out, const json_t *report);
+void print_junit(FILE *out, const json_t *report);
 
 // Prints a report as one self-contained HTML page.
-BODY print_html(FILE *out, const json_t *report);
+void print_html(FILE *out, const json_t *report);

@@ -10,7 +10,7 @@ static void print_limits(FILE *out, const json_t *limits) {
             json_number_value(json_object_get(limits, "timeout")), memory, output);
 }
 
-void print_survey(FILE *out, const json_t *report) {
+void print_survey_counts(FILE *out, const json_t *report) {
     const json_t *findings = json_object_get(report, "findings");
     const long long calls = report_integer(report, "iterations");
     const double seconds = json_number_value(json_object_get(report, "seconds"));
@@ -30,6 +30,11 @@ void print_survey(FILE *out, const json_t *report) {
             report_integer(report, "accepted"), report_integer(report, "rejected"),
             report_integer(report, "panicked"), json_array_size(findings),
             json_array_size(findings) == 1 ? "" : "s");
+}
+
+void print_survey(FILE *out, const json_t *report) {
+    const json_t *findings = json_object_get(report, "findings");
+    print_survey_counts(out, report);
     for (size_t i = 0; i < json_array_size(findings); i++)
         print_finding(out, json_array_get(findings, i));
 }

@@ -1,0 +1,78 @@
+#include "report/plot.h"
+
+#include "report/markup.h"
+#include "report/report.h"
+
+// The plot's area, inside a picture of WIDTH by HEIGHT.
+enum {
+    WIDTH = 760,
+    HEIGHT = 250,
+    LEFT = 56,
+    RIGHT = 730,
+    TOP = 14,
+    BOTTOM = 204
+};
+
+typedef struct {
+    long long iterations, findings; // at the ends of the axes
+} Scale;
+
+static double x_of(const Scale *scale, long long iteration) {
+    return LEFT + (double)(RIGHT - LEFT) * (double)iteration / (double)scale->iterations;
+}
+
+static double y_of(const Scale *scale, long long findings) {
+    return BOTTOM - (double)(BOTTOM - TOP) * (double)findings / (double)scale->findings;
+}
+
+// 1, 2 or 5 times a power of ten, such that `most` takes at most five steps.
+static long long step_for(long long most) {
+    long long power = 1;
+    while (25 * power < most)
+        power *= 10;
+    return 5 * power >= most ? power : 10 * power >= most ? 2 * power : 5 * power;
+}
+
+static void print_axes(FILE *out, const Scale *scale) {
+    for (long long count = 0; count <= scale->findings; count += step_for(scale->findings))
+        fprintf(out,
+                "<path class=\"grid\" d=\"M%d %.1fH%d\"/>"
+                "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%lld</text>\n",
+                LEFT, y_of(scale, count), RIGHT, LEFT - 8, y_of(scale, count) + 4, count);
+    for (long long at = 0; at <= scale->iterations; at += step_for(scale->iterations))
+        fprintf(out, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%lld</text>\n",
+                x_of(scale, at), BOTTOM + 18, at);
+    fprintf(out,
+            "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">iteration</text>\n"
+            "<text transform=\"translate(14 %d) rotate(-90)\" text-anchor=\"middle\">distinct "
+            "findings</text>\n",
+            (LEFT + RIGHT) / 2, HEIGHT - 6, (TOP + BOTTOM) / 2);
+}
+
+void plot_findings(FILE *out, const json_t *survey) {
+    const json_t *findings = json_object_get(survey, "findings"), *finding;
+    const long long count = (long long)json_array_size(findings), step = step_for(count);
+    const long long shards = report_integer(survey, "shards");
+    const Scale scale = {report_integer(survey, "iterations") * (shards ? shards : 1),
+                         count ? (count + step - 1) / step * step : 1};
+    if (!scale.iterations)
+        return;
+    fprintf(out,
+            "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%lld distinct findings over %lld "
+            "iterations\">\n",
+            WIDTH, HEIGHT, count, scale.iterations);
+    print_axes(out, &scale);
+    size_t i;
+    fprintf(out, "<path class=\"curve\" d=\"M%d %d", LEFT, BOTTOM);
+    json_array_foreach (findings, i, finding)
+        fprintf(out, "H%.1fV%.1f", x_of(&scale, report_integer(finding, "iteration")),
+                y_of(&scale, (long long)i + 1));
+    fprintf(out, "H%d\"/>\n", RIGHT);
+    json_array_foreach (findings, i, finding) {
+        fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>",
+                x_of(&scale, report_integer(finding, "iteration")), y_of(&scale, (long long)i + 1));
+        markup_text(out, report_string(finding, "message"));
+        fputs("</title></circle>\n", out);
+    }
+    fputs("</svg>\n", out);
+}

@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# JUnit, HTML, and text that must stay text in them.
+
+load lib/common
+load lib/survey
+
+HOSTILE=$'</pre><script>document.title="owned"</script><img src=x>]]>&amp;"\e[31m\xff\x01'
+
+xpath() {
+    xmllint --xpath "$1" junit.xml
+}
+
+# The page as Chromium has it once loaded, in ./dom.html.
+render() {
+    local options=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+        --disable-background-networking --disable-component-update "--user-data-dir=$PWD/profile")
+    ((EUID != 0)) || options+=(--no-sandbox)
+    HOME=$PWD chromium "${options[@]}" --dump-dom "file://$PWD/page.html" >dom.html 2>chromium.log
+}
+
+# How many elements of the rendered page match.
+count() {
+    xmllint --html --xpath "count($1)" dom.html 2>/dev/null
+}
+
+# bats test_tags=slow
+@test "check's page has the scorecard, the findings, the plot and the relocation types" {
+    lv 1 check --iterations 30 --runs 2 --html page.html --junit junit.xml -- ld.gold "$OBJECT"
+    findings=$(field '.parts[] | select(.name == "survey") | .report.findings | length')
+    types=$(field '.parts[] | select(.name == "relocations") | .report.types | length')
+    [ "$findings" -gt 1 ]
+    render
+    [ "$(count '(//table)[1]//span[contains(@class, "verdict")]')" = 5 ]
+    [ "$(count '//svg//circle')" = "$findings" ]
+    [ "$(count '//details/pre[contains(., "edit: main.o") and contains(., "#")]')" = "$findings" ]
+    [ "$(count '//tr[contains(., "R_X86_64_") and contains(., "resolve-and-compare")]')" = "$types" ]
+    [ "$(count '//script | //link | //*[@src]')" = 0 ]
+
+    [ "$(xpath 'count(//testsuite)')" = 5 ]
+    [ "$(xpath 'count(//failure)')" = "$findings" ]
+    [ "$(xpath 'string(/testsuites/@failures)')" = "$findings" ]
+    [ "$(xpath 'string(/testsuites/@tests)')" = "$(xpath 'count(//testcase)')" ]
+}
+
+@test "the page of reloc --run gives each type's reach" {
+    lv 0 reloc --run --html page.html -- ld.bfd "$OBJECT"
+    grep -q '<th class="number">Reached' page.html
+}
+
+@test "JUnit passes only a pass" {
+    ENDING_SAY='ld: bad input' ends 0 say --junit junit.xml
+    [ "$(xpath 'count(//testcase[not(*)])')/$(xpath 'count(//testcase)')" = 1/1 ]
+    ends 3 accept --junit junit.xml
+    [ "$(xpath 'count(//testcase/skipped)')/$(xpath 'count(//testcase)')" = 1/1 ]
+    lv 1 diff --expect-status 7 --junit junit.xml -- ld.gold "$OBJECT"
+    [ "$(xpath 'count(//testcase/failure)')/$(xpath 'count(//testcase)')" = 1/1 ]
+}
+
+# bats test_tags=slow
+@test "a linker's message and a file's name stay text in every form" {
+    name=$'<b>"\'$(touch owned)\e\xff'
+    sound_input
+    mv in "$name"
+    export ENDING_SAY="ld: internal error: $HOSTILE"
+    run -1 lvdrive survey --iterations 2 --input "$name" --html page.html --junit junit.xml -- \
+        "$FAKES/ending" --end=say "$name"
+    [[ $output == *'<script>'* && $output != *$'\e'* && $output != *$'\xff'* ]]
+    holds '.findings[0].message | test("<script>.*\\\\xff")' lv-out/report.json
+    [[ $(xpath 'string(//failure/@message)') == *'<script>document.title="owned"</script>'* ]]
+    render
+    [ "$(count '//script | //img | //title[. = "owned"]')" = 0 ]
+    [ "$(count '//pre[contains(., "</pre><script>")]')" = 1 ]
+    run -1 lv-out/findings/*/repro.sh
+    [[ $output == *'internal error'* ]]
+    [ -z "$(find . -name owned)" ]
+}
+
+@test "a report that cannot be written is an error" {
+    touch file
+    refused 'file/junit.xml|folder file' doctor --junit file/junit.xml
+    run -2 sh -c 'lvdrive doctor >/dev/full'
+}

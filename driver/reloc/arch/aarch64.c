@@ -60,7 +60,7 @@ static int64_t adrp_addend(uint64_t word) {
 #define LO15            FIELD(4, RUN(14, 3, 10)), UNSIGNED(15), CODE, .align = 8
 #define BRANCH(bits, into) FIELD(4, RUN((bits) - 1, 2, into)), SIGNED(bits), .align = 4, \
                         .flags = ROW_BRANCH | ROW_INSTRUCTION, .check = a64_branch_check
-#define MARKER          .flags = ROW_MARKER | ROW_INSTRUCTION
+#define MARKER          .flags = (ROW_MARKER | ROW_INSTRUCTION)
 
 // Hooks. The TLS ones also name the kind of GOT slot.
 #define SINGLE   .check = a64_single_check

@@ -79,7 +79,7 @@ static enum outcome static_base_check(struct site *site) {
 
 // Each of these gives a field and a range, then what goes with that kind of instruction.
 #define ARM   .flags = ROW_INSTRUCTION
-#define THUMB .flags = ROW_INSTRUCTION | ROW_THUMB
+#define THUMB .flags = (ROW_INSTRUCTION | ROW_THUMB)
 #define DATA  WORD(4), .range = ANY_VALUE
 #define CODED(name) {4, .encode = name##_encode, .decode = name##_decode}
 #define ALU       CODED(arm_alu), ANY_VALUE, ARM
@@ -95,7 +95,7 @@ static enum outcome static_base_check(struct site *site) {
                   .addend = thumb_byte_addend
 #define B         FIELD(4, RUN(25, 2, 0)), SIGNED(26), .pc_bias = 8, \
                   .flags = ROW_BRANCH | ROW_INSTRUCTION
-#define THM_B     .pc_bias = 4, .flags = ROW_BRANCH | ROW_INSTRUCTION | ROW_THUMB
+#define THM_B     .pc_bias = 4, .flags = (ROW_BRANCH | ROW_INSTRUCTION | ROW_THUMB)
 #define BF(bits)  FIELD(4, RUN(1, 1, 27), RUN(11, 2, 17), RUN((bits) - 1, 12, 0)), SIGNED(bits), THUMB
 
 // Hooks.

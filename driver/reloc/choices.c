@@ -386,6 +386,8 @@ static enum outcome section_unresolved(struct site *site, const struct target *t
         return site_mismatch(site, "the image does not hold the %s that it refers to in %s",
                              section->view.flags & SHF_STRINGS ? "string" : "constant", name);
     }
+    if (section->kind == SECTION_FRAMES && !check->frames.end)
+        return site_unchecked(site, "it labels a place in .eh_frame, and the image needs none");
     if (section->liveness == DEAD_DUPLICATE)
         return site_unchecked(
             site, "it refers to a discarded copy of %s, which leaves its value open", name);

@@ -132,6 +132,7 @@ enum dynamic_kind {
 // One relocation type. Name the members after `range`, and all of them in a short row:
 //   [R_AARCH64_CALL26] = {"R_AARCH64_CALL26", S_PLUS_A | MINUS_P, FIELD(4, RUN(27, 2, 0)),
 //                         SIGNED(28), .align = 4, .flags = ROW_BRANCH | ROW_INSTRUCTION},
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables give the members in this order
 struct row {
     const char *name;          // as in the psABI; NULL for a number with no row
     unsigned formula;          // enum formula, combined

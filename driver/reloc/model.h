@@ -417,7 +417,6 @@ const struct extent *extent_at(const struct reloc_check *check, uint64_t positio
 struct extent *spaces_list(struct reloc_check *check, size_t *count);
 
 // Placement: place_*.c, liveness.c
-// liveness.c
 
 // Places sections by the map, and notes those that it lists as discarded.
 void place_by_map(struct reloc_check *check);

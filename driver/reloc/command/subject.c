@@ -66,7 +66,14 @@ bool subject_link(Subject *subject, const Link *link, const Layout *layout, Limi
         return error_set("%s succeeded but wrote no output; if it does not take -o, mark the "
                          "output's place in the command with {out}",
                          link->argv.items[0]);
-    flags_read(&subject->flags, &linked->linker_argv);
+    // A wrapper's last step, such as strip or cp, also writes the output, and has no link flags.
+    bool related = false;
+    for (size_t i = 1; i < link->argv.count; i++)
+        related |= strings_contain(&linked->linker_argv, link->argv.items[i]);
+    for (size_t i = 1; i < linked->linker_argv.count; i++)
+        related |=
+            text_ends(linked->linker_argv.items[i], ".o") || linked->linker_argv.items[i][0] == '@';
+    flags_read(&subject->flags, related ? &linked->linker_argv : &link->argv);
     subject->request = (struct reloc_request){
         .image = linked->output,
         .map = linked->map,

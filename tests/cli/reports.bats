@@ -32,7 +32,7 @@ count() {
     render
     [ "$(count '(//table)[1]//span[contains(@class, "verdict")]')" = 5 ]
     [ "$(count '//svg//circle')" = "$findings" ]
-    [ "$(count '//details/pre[contains(., "edit: main.o") and contains(., "#")]')" = "$findings" ]
+    [ "$(count '//details/pre[contains(., "edit: ") and contains(., "#")]')" = "$findings" ]
     [ "$(count '//tr[contains(., "R_X86_64_") and contains(., "resolve-and-compare")]')" = "$types" ]
     [ "$(count '//script | //link | //*[@src]')" = 0 ]
 

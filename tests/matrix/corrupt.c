@@ -55,6 +55,11 @@ static void pool_free(struct pool *pool) {
     free(pool->groups);
 }
 
+// Says whether a row holds only the high part of a slot's address.
+static bool row_names_page(const struct row *row) {
+    return (row->formula & ORIGIN_MASK) == PAGE_MINUS_PAGE_P || row->field.round;
+}
+
 // Adds a section's targets to the pools, and returns how many it has.
 static size_t section_collect(struct reloc_check *check, uint32_t section, struct pool *pools) {
     const struct section_view *view = reloc_section_get(check, section).view;
@@ -68,7 +73,7 @@ static size_t section_collect(struct reloc_check *check, uint32_t section, struc
         // A reference to a slot's page suits any like slot there. Its partner names the one.
         const struct row *row =
             arch_row(reloc_check_result(check)->arch, view->rels[ref.index].type);
-        if (count > 1 && (row->formula & ORIGIN_MASK) == PAGE_MINUS_PAGE_P)
+        if (count > 1 && row_names_page(row))
             count = 1;
         for (size_t i = 0; i < count; i++)
             pool_add(&pools[found[i].kind], view->rels[ref.index].type,

@@ -109,6 +109,13 @@ END
     holds '.panics[0].kind == "signal" and .relocations == 0'
 }
 
+@test "a panic that only the added -Map provokes is noted, and is no finding" {
+    linker shy <<<'[[ $* != *-Map=* ]] || kill -ABRT $$; exec ld "$@"'
+    lv 0 reloc -- ./shy tiny.o
+    holds '.panics == null and any(.notices[]; test("panicked when asked for one"))'
+    lv 1 reloc -- ./shy tiny.o -Map=own.map
+}
+
 @test "a link with no relocation is incomplete" {
     as -o plain.o <<<'.globl _start; _start: ret'
     lv 3 reloc -- ld plain.o

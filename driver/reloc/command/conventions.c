@@ -34,6 +34,11 @@ static const Construct *side_find(const Side *side, Key key, const Construct *li
     return found ? &side->constructs->items[json_integer_value(found)] : NULL;
 }
 
+static bool side_has(const Side *side, Key key, const Construct *like) {
+    AUTO_FREE char *text = key_text(key, like, 0);
+    return json_object_get(side->index, text) != NULL;
+}
+
 static void side_add(Side *side, Key key, const Construct *construct) {
     AUTO_FREE char *text = key_text(key, construct, 0);
     if (!json_object_get(side->index, text))
@@ -45,7 +50,7 @@ static Side side_of(const Constructs *constructs) {
     Side side = {constructs, json_object()};
     for (size_t i = 0; i < constructs->count; i++) {
         const Construct *construct = &constructs->items[i];
-        if (side_find(&side, KEY_USE, construct, 0) && !side_find(&side, KEY_EXACT, construct, 0))
+        if (side_has(&side, KEY_USE, construct) && !side_has(&side, KEY_EXACT, construct))
             side_add(&side, KEY_VARIED, construct);
         side_add(&side, KEY_KIND, construct);
         side_add(&side, KEY_EXACT, construct);
@@ -122,13 +127,13 @@ static Opinion twin_ask(Conventions *conventions, const Construct *own) {
     const Construct *twin = side_find(&conventions->oracle, KEY_PLACE, own, 0);
     if (twin && owners_agree(conventions, own, twin)) {
         const bool reordered = construct_is_code(own) &&
-                               side_find(&conventions->oracle, KEY_EXACT, own, 0) &&
-                               side_find(&conventions->own, KEY_EXACT, twin, 0) && !own->branch;
+                               side_has(&conventions->oracle, KEY_EXACT, own) &&
+                               side_has(&conventions->own, KEY_EXACT, twin) && !own->branch;
         return pair_judge(own, twin, reordered ? OPINION_DOUBT : OPINION_FAULT);
     }
     const bool recast = twin && twin->owner_size == own->owner_size && twin->row == own->row &&
                         strcmp(own->form, twin->form) != 0;
-    if (recast && *own->target && !side_find(&conventions->oracle, KEY_KIND, own, 0))
+    if (recast && *own->target && !side_has(&conventions->oracle, KEY_KIND, own))
         return (Opinion){OPINION_DOUBT, "form", twin};
     for (int shift = -FARTHEST_SLIP; !twin && *own->target && shift <= FARTHEST_SLIP; shift++) {
         const Construct *near = side_find(&conventions->oracle, KEY_PLACE, own, shift);
@@ -158,8 +163,8 @@ static Opinion use_ask(const Conventions *conventions, const Construct *own) {
                                 !rows_compute_alike(own->row, other->row);
     if (own->branch && other->branch && !other_encoding)
         return pair_judge(own, other, OPINION_FAULT);
-    const bool sole = !side_find(&conventions->oracle, KEY_VARIED, own, 0) &&
-                      !side_find(&conventions->own, KEY_VARIED, own, 0);
+    const bool sole = !side_has(&conventions->oracle, KEY_VARIED, own) &&
+                      !side_has(&conventions->own, KEY_VARIED, own);
     const bool comparable = own->row == other->row && own->trailing == other->trailing &&
                             !reach_follows_code(conventions->arch, own->row);
     return sole && comparable ? pair_judge(own, other, OPINION_DOUBT) : (Opinion){0};
@@ -167,9 +172,9 @@ static Opinion use_ask(const Conventions *conventions, const Construct *own) {
 
 Opinion conventions_ask(Conventions *conventions, const Construct *own) {
     Opinion opinion = own->owner ? twin_ask(conventions, own) : (Opinion){0};
-    if (!opinion.kind && !side_find(&conventions->oracle, KEY_EXACT, own, 0))
+    if (!opinion.kind && !side_has(&conventions->oracle, KEY_EXACT, own))
         opinion = use_ask(conventions, own);
-    if (!opinion.kind && side_find(&conventions->oracle, KEY_KIND, own, 0))
+    if (!opinion.kind && side_has(&conventions->oracle, KEY_KIND, own))
         opinion.kind = OPINION_AGREES;
     return opinion;
 }

@@ -23,16 +23,20 @@ static bool subject_compare(Subject *subject) {
     return true;
 }
 
-// Asks for a map, and links again without if the linker will not have it.
-static bool link_run_mapped(const Link *link, Limits limits, LinkResult *linked) {
+// Asks for a map, and links again without one if that fails: the user's command did not ask.
+static bool link_run_mapped(Subject *subject, Limits limits) {
+    LinkResult *linked = &subject->linked;
     LinkRun run = {.limits = limits, .map = true, .trace = true};
-    if (!link_run(link, &run, linked))
+    if (!link_run(subject->link, &run, linked))
         return false;
-    if (linked->outcome.class != OUTCOME_REJECTED)
+    if (linked->outcome.class == OUTCOME_ACCEPTED || linked->outcome.kind == PANIC_TIMEOUT)
         return true;
+    if (linked->outcome.class == OUTCOME_PANICKED)
+        subject->map_fault =
+            xasprintf("it panicked when asked for one: %s", linked->outcome.message);
     link_result_free(linked);
     run.map = false;
-    return link_run(link, &run, linked);
+    return link_run(subject->link, &run, linked);
 }
 
 // A linker of its own kind may write a layout as its map, or something that nothing here reads.
@@ -45,6 +49,8 @@ static bool map_replace(Subject *subject) {
     if (readable)
         return false;
     AUTO_FREE char *fault = xstrdup(error_text());
+    free(subject->map_fault);
+    subject->map_fault = NULL;
     const bool user_placed = request->at_count || request->symbol_count;
     if (!user_placed && layout_load(&subject->layout, request->map) && subject->layout.at_count)
         request_place(request, &subject->layout);
@@ -58,7 +64,7 @@ static bool map_replace(Subject *subject) {
 bool subject_link(Subject *subject, const Link *link, const Layout *layout, Limits limits) {
     *subject = (Subject){.link = link, .sample = link->name};
     LinkResult *linked = &subject->linked;
-    if (!link_run_mapped(link, limits, linked))
+    if (!link_run_mapped(subject, limits))
         return false;
     if (linked->outcome.class != OUTCOME_ACCEPTED)
         return true;

@@ -20,12 +20,13 @@ bool cause_is_sampled(const Outcome *outcome) {
            (outcome->kind == PANIC_MEMORY && strstr(outcome->message, "--memory"));
 }
 
-// Tells apart the instructions of one build or, with `whole`, its functions.
+// Tells apart the instructions of one build or, with `whole`, its functions. Code of which not
+// even the functions' starts are known counts as one function.
 static char *place_key(const Place *place, bool whole) {
     if (whole && place->function)
         return message_function(place->function);
     if (place->module) {
-        const uint64_t address = whole && place->start ? place->start : place->address;
+        const uint64_t address = whole ? place->start : place->address;
         return xasprintf("%s+%" PRIx64, lbasename(place->module), address);
     }
     return xasprintf("%s %s:%u", place->function ? place->function : "",

@@ -138,6 +138,17 @@ static void trim_patches(Edit *edit, const Mapping *original) {
     edit->patch_count = count;
 }
 
+// Appended bytes, such as a new name, mean nothing by their place, so such an edit keeps its name.
+static void rename_edit(Edit *edit, const Mapping *original, const char *path, const char *label) {
+    bool appends = false;
+    for (size_t i = 0; i < edit->patch_count; i++)
+        appends |= edit->patches[i].offset + edit->patches[i].size > original->size;
+    if (appends)
+        edit->name = reconcat(edit->name, edit->name, " (in part)", NULL);
+    else
+        edit_describe(edit, path, label);
+}
+
 void reduce_bytes(Reduction *reduction) {
     const Link *link = &reduction->link;
     const Mutation *mutation = reduction->occurrence.mutation;
@@ -154,7 +165,7 @@ void reduce_bytes(Reduction *reduction) {
         const size_t kept = set_changes(&changes, keep);
         if (kept < changes.count) {
             trim_patches(edit, &original);
-            edit_describe(edit, path, link->inputs.items[mutation->input]);
+            rename_edit(edit, &original, path, link->inputs.items[mutation->input]);
         }
         free(changes.items);
     }

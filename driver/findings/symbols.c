@@ -57,11 +57,16 @@ static json_t *demangled(const char *symbol) {
     return text_json(name ? name : bare);
 }
 
-// The table in .eh_frame_hdr lists where every function starts, even in a stripped file.
+// The table in .eh_frame_hdr lists where functions start, even in a stripped file.
 static uint64_t start_from_unwind_table(Dwfl_Module *module, uint64_t address) {
     static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
                                     DW_EH_PE_datarel | DW_EH_PE_sdata4};
     GElf_Addr bias;
+    Dwarf_CFI *rules = dwfl_module_eh_cfi(module, &bias);
+    Dwarf_Frame *frame;
+    if (!rules || dwarf_cfi_addrframe(rules, address - bias, &frame) != 0)
+        return 0; // built without unwind tables, as mold is
+    free(frame);
     Elf *elf = dwfl_module_getelf(module, &bias);
     GElf_Phdr header = {0};
     for (int i = 0; header.p_type != PT_GNU_EH_FRAME; i++)

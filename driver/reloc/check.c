@@ -45,7 +45,7 @@ static bool relocatable_is_relaxed(const struct reloc_check *check) {
 // Gives the sections their addresses, from the most trusted source to the least. None of these
 // looks at a relocated value, so a fault common to all references to a section cannot move it.
 static bool sections_place(struct reloc_check *check) {
-    place_by_map(check);
+    parallel_pair(check, globals_prepare, place_by_map);
     if (!globals_gather(check) || !place_explicitly(check))
         return false;
     if (relocatable_is_relaxed(check))
@@ -61,18 +61,29 @@ static bool sections_place(struct reloc_check *check) {
     return true;
 }
 
-static void image_judge(struct reloc_check *check) {
-    globals_bind(check);
-    merged_find(check);
-    sections_shrink_again(check);
+// Everything that needs the sections' final places, and nothing of the merged ones.
+static void layout_study(struct reloc_check *check) {
     placement_verify(check);
     frames_place(check);
     exidx_place(check);
+    if (check->image.relocatable)
+        return;
+    slots_index(check);
+    tables_verify(check);
+}
+
+static void image_judge(struct reloc_check *check) {
+    globals_bind(check);
+    if (check->arch->shrink_rounds) {
+        merged_find(check);
+        sections_shrink_again(check);
+        layout_study(check);
+    } else {
+        parallel_pair(check, merged_find, layout_study);
+    }
     if (!check->image.relocatable) {
-        slots_index(check);
         got_settle(check);
         merged_settle(check);
-        tables_verify(check);
     }
     sections_compare(check);
 }

@@ -39,6 +39,7 @@ static void rels_judge(struct comparison *comparison) {
         const struct rel *rel = &section->view.rels[i];
         if (section->outcomes[i] & RECORD_ABSORBED)
             continue;
+        shortcut_prefetch(section, i);
         unsigned passed = shortcut_try(comparison->judge.check, section, i);
         if (passed) {
             claim_add(comparison, (struct claim){rel->offset, passed});

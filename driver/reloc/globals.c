@@ -5,6 +5,10 @@
 #include "base/error.h"
 #include "base/text.h"
 
+enum {
+    AHEAD = 4
+}; // how many symbols early a global is fetched from memory
+
 struct name_key name_key_of(const char *name) {
     const char *at = strchrnul(name, '@');
     size_t length = at[0] && at[1] != '@' ? strlen(name) : (size_t)(at - name);
@@ -36,6 +40,7 @@ static struct global *global_intern(struct reloc_check *check, const char *name)
 
 void globals_free(struct reloc_check *check) {
     HASH_CLEAR(hh, check->globals);
+    HASH_CLEAR(hh, check->groups);
 }
 
 static void definition_add(struct reloc_check *check, struct global *global, struct object *object,
@@ -47,16 +52,47 @@ static void definition_add(struct reloc_check *check, struct global *global, str
     global->last = definition;
 }
 
+// Finds the global for each of an object's names, and the first group with each of its signatures.
+static void names_enter(struct reloc_check *check, struct object *object) {
+    if (object->named)
+        return;
+    object->named = true;
+    for (uint32_t i = object->first_global; i < object->symbol_count; i++)
+        if (object->symbols[i].bind != STB_LOCAL)
+            object->symbols[i].global = global_enter(check, object->symbols[i].name,
+                                                     object->keys[i - object->first_global]);
+    for (struct group *group = object->groups;
+         group && group < object->groups + object->group_count; group++) {
+        struct name_key key = group->key;
+        HASH_FIND_BYHASHVALUE(hh, check->groups, group->signature, key.length, key.hash,
+                              group->first);
+        if (group->first)
+            continue;
+        group->first = group;
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, check->groups, group->signature, key.length, key.hash,
+                                    group);
+    }
+}
+
+void globals_prepare(struct reloc_check *check) {
+    for (size_t i = 0; i < check->input_count; i++)
+        for (size_t j = 0; j < check->inputs[i]->object_count; j++)
+            if (check->inputs[i]->objects[j].in_map)
+                names_enter(check, &check->inputs[i]->objects[j]);
+}
+
 // Adds a parsed object to the link.
 static void object_enter(struct reloc_check *check, struct object *object) {
+    names_enter(check, object);
     object->loaded = object->entered = true;
     *ARRAY_PUSH(check->objects, check->object_count) = object;
     for (uint32_t i = object->first_global; i < object->symbol_count; i++) {
         struct symbol *symbol = &object->symbols[i];
         if (symbol->bind == STB_LOCAL)
             continue;
-        struct global *global = symbol->global =
-            global_enter(check, symbol->name, object->keys[i - object->first_global]);
+        if (i + AHEAD < object->symbol_count)
+            __builtin_prefetch(symbol[AHEAD].global);
+        struct global *global = symbol->global;
         global->hidden |= symbol->visibility != STV_DEFAULT;
         if (symbol->section != SYMBOL_UNDEFINED) {
             definition_add(check, global, object, symbol);
@@ -345,7 +381,6 @@ static void groups_recognize(const struct reloc_check *check) {
 }
 
 static void groups_choose(struct reloc_check *check) {
-    struct group *table = NULL;
     struct section **members = NULL;
     size_t count = 0;
     for (size_t i = 0; i < check->considered_count; i++) {
@@ -362,16 +397,10 @@ static void groups_choose(struct reloc_check *check) {
                 struct group *group = &check->objects[i]->groups[j];
                 if (group->placed != placed)
                     continue;
-                struct name_key key = group->key;
-                HASH_FIND_BYHASHVALUE(hh, table, group->signature, key.length, key.hash,
-                                      group->kept);
-                if (group->kept)
-                    continue;
-                group->kept = group;
-                HASH_ADD_KEYPTR_BYHASHVALUE(hh, table, group->signature, key.length, key.hash,
-                                            group);
+                if (!group->first->kept)
+                    group->first->kept = group;
+                group->kept = group->first->kept;
             }
-    HASH_CLEAR(hh, table);
     for (size_t i = 0; members && i < count; i++)
         if (members[i]->group->kept != members[i]->group)
             members[i]->liveness = DEAD_DUPLICATE;

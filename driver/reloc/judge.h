@@ -74,6 +74,23 @@ bool rel_is_counted(const struct section *section, const struct rel *rel);
 unsigned shortcut_try(const struct reloc_check *check, const struct section *section,
                       uint32_t index);
 
+// Starts to fetch what relocations a little further on will need: a symbol, then its definition.
+static inline void shortcut_prefetch(const struct section *section, uint32_t index) {
+    enum {
+        STEP = 3
+    };
+    const struct object *object = section->object;
+    if (index + 2 * STEP >= section->view.rel_count || !object->symbol_count)
+        return;
+    const struct rel *rel = &section->view.rels[index];
+    const struct global *near = object->symbols[rel[STEP].symbol].global;
+    const struct global *far = object->symbols[rel[2 * STEP].symbol].global;
+    if (far)
+        __builtin_prefetch(&far->target);
+    if (near && near->target.section)
+        __builtin_prefetch(&near->target.section->pieces);
+}
+
 // compare.c
 
 // Judges every relocation and compares every other byte of the live sections.

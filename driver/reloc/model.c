@@ -53,6 +53,16 @@ void parallel_for(struct reloc_check *check, size_t count,
         pthread_join(threads[--started], NULL);
 }
 
+static void stage_run(struct reloc_check *check, size_t index, void *stages) {
+    ((void (**)(struct reloc_check *))stages)[index](check);
+}
+
+void parallel_pair(struct reloc_check *check, void (*first)(struct reloc_check *check),
+                   void (*second)(struct reloc_check *check)) {
+    void (*stages[])(struct reloc_check *) = {first, second};
+    parallel_for(check, COUNT_OF(stages), stage_run, stages);
+}
+
 void *check_keep(struct reloc_check *check, void *memory) {
     pthread_mutex_lock(&check->lock);
     *ARRAY_PUSH(check->owned, check->owned_count) = memory;

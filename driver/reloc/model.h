@@ -135,6 +135,7 @@ struct group {
     struct name_key key;                // of that
     struct object *object;              // its file
     const struct section_view *members; // its SHT_GROUP section, or NULL
+    struct group *first;                // stands for all copies in the table
     struct group *kept;                 // the copy that the link kept
     bool placed;                        // one of its sections has an address
     UT_hash_handle hh;                  // by signature
@@ -156,6 +157,7 @@ struct object {
     bool owns_arena;    // it was read alone
     bool parsed;        // the rest is filled in
     bool loaded;        // it is part of the link
+    bool named;         // its names have been looked up
     bool entered;       // its symbols are in the global table
     bool in_map;        // the map names it
     bool speculative;   // only our own archive search chose it, though there is a map
@@ -231,6 +233,8 @@ struct definition {
 // A name that objects share.
 struct global {
     const char *name;              // may run on into "@@VERSION"; the key's length is in hh
+    bool needed;                   // some reference is not weak
+    bool hidden;                   // some entry has a visibility other than the default
     struct definition first;       // every definition; first.object is NULL if there is none
     struct definition *last;       // the end of that list
     const struct definition *kept; // the one that wins
@@ -244,8 +248,6 @@ struct global {
     const char *expression;           // --defsym
     struct global *wrapped;           // where undefined references go instead, under --wrap
     uint32_t dynamic;                 // the image's dynamic symbol of this name, or 0
-    bool needed;                      // some reference is not weak
-    bool hidden;                      // some entry has a visibility other than the default
     bool rivals;                      // another definition may rightly have won
     bool library_rivals; // several libraries define it, and --as-needed may skip the first
     bool assigned;       // the map shows a script assigning it
@@ -285,6 +287,7 @@ struct reloc_check {
         size_t count;            // how many
     } * map_owners;              // for each of the map's files
     struct global *globals;      // a table by name
+    struct group *groups;        // a table by signature
     bool partial;                // the link had inputs that were not read
     bool omits;     // some section may be unplaced or dropped, so references are followed
     bool collected; // the linker may have dropped unreferenced sections
@@ -319,6 +322,9 @@ struct reloc_check {
 void parallel_for(struct reloc_check *check, size_t count,
                   void (*work)(struct reloc_check *check, size_t index, void *context),
                   void *context);
+// Runs two stages at once. Neither may write what the other reads.
+void parallel_pair(struct reloc_check *check, void (*first)(struct reloc_check *check),
+                   void (*second)(struct reloc_check *check));
 // Frees `memory` along with the check, and returns it. Thread-safe.
 void *check_keep(struct reloc_check *check, void *memory);
 // Returns a formatted string that lasts as long as the check. Thread-safe.
@@ -371,6 +377,9 @@ void inputs_close(struct reloc_check *check);
 struct name_key name_key_of(const char *name);
 // Returns the global of that name, or NULL.
 struct global *global_find(const struct reloc_check *check, const char *name);
+// Enters the names of the objects that the map lists, ahead of globals_gather. It needs no
+// placement.
+void globals_prepare(struct reloc_check *check);
 // Builds the global table, loading archive members as a linker would.
 bool globals_gather(struct reloc_check *check);
 // Decides which copy of each COMDAT group and which definition of each symbol the link kept.

@@ -92,7 +92,8 @@ static void placement_record(Audit *audit, const Subject *subject) {
         if (result->placed[source])
             audit_count(placement, placement_source_name(source), result->placed[source]);
     const bool all = audit->options->list || result->section_count <= SECTIONS_LISTED;
-    for (uint32_t i = 0; i < result->section_count; i++) {
+    const bool any = all || result->placed[PLACED_NOWHERE] || result->placed[PLACED_EXPLICITLY];
+    for (uint32_t i = 0; any && i < result->section_count; i++) {
         const struct reloc_section section = reloc_section_get(subject->check, i);
         if (all || section.source == PLACED_NOWHERE || section.source == PLACED_EXPLICITLY)
             audit_append(audit->report, "sections", subject, section_json(&section));

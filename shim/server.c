@@ -2,6 +2,7 @@
 // stops being the linker: for each call that the driver asks for, a child resumes from that point.
 
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -53,6 +54,9 @@ static void serve(void) {
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &mask);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    // A thread that is handed a task then waits its turn, rather than switch in for each one.
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     control->serve = SERVE_NEVER;
     if (!control->may_rewind || !calls_by_rewinding())
         calls_by_forking();

@@ -187,6 +187,8 @@ static const char *value_is_open(const struct site *site) {
         label_is_null(site))
         return "it labels a place in .eh_frame, which the linker rebuilt and gave no address; the "
                "unwinder uses .eh_frame_hdr";
+    if (target && target->kind == SECTION_FRAMES && !check->map)
+        return "it labels a place in .eh_frame, which only a map can give";
     if (site->symbol.ifunc && !check->image.has_sections && !check->image.dynamic.p_filesz)
         return "it refers to an IFUNC, and without section headers the IRELATIVE table cannot be "
                "found";

@@ -106,6 +106,24 @@ static void placed_targets_mark(struct reloc_check *check, size_t index, void *m
     }
 }
 
+static bool object_has_live_section(const struct object *object) {
+    for (uint32_t i = 1; i < object->section_count; i++)
+        if (object->sections[i].liveness == LIVE && section_is_allocated(&object->sections[i]))
+            return true;
+    return false;
+}
+
+// Collection spares the debug sections of an object that keeps any code or data.
+static void descriptions_keep(struct object *object) {
+    bool lives = object_has_live_section(object);
+    for (uint32_t i = 1; lives && i < object->section_count; i++) {
+        struct section *section = &object->sections[i];
+        if (section->kind == SECTION_PLAIN && section->liveness == LIVE_UNKNOWN &&
+            !section_is_allocated(section) && !section->group && !section->link)
+            section->liveness = LIVE;
+    }
+}
+
 void liveness_guess(struct reloc_check *check) {
     uint8_t *known = xcalloc(check->image.output_count, 1);
     for (size_t i = 0; i < check->considered_count; i++) {
@@ -125,6 +143,8 @@ void liveness_guess(struct reloc_check *check) {
     for (size_t i = 0;
          check->omits && !check->link.known && !check->collected && i < check->object_count; i++)
         check->collected = object_was_collected(check->objects[i]);
+    for (size_t i = 0; check->collected && i < check->object_count; i++)
+        descriptions_keep(check->objects[i]);
 }
 
 // Marks a section's targets, and adds those whose own targets are still to be marked to the list.
@@ -187,13 +207,6 @@ void liveness_spread(struct reloc_check *check) {
         }
     }
     free(pending);
-}
-
-static bool object_has_live_section(const struct object *object) {
-    for (uint32_t i = 1; i < object->section_count; i++)
-        if (object->sections[i].liveness == LIVE && section_is_allocated(&object->sections[i]))
-            return true;
-    return false;
 }
 
 // Decides about a section that nothing has placed and nothing live refers to.

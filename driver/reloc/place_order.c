@@ -3,8 +3,9 @@
 #include "reloc/model.h"
 
 enum {
-    DAMAGE_MOST = 8
-}; // wrong bytes that a section may have and still be recognized
+    DAMAGE_MOST = 8,     // wrong bytes that a section may have and still be recognized
+    FEATURES_LEAST = 16, // unrelocated bytes that tell one section from another
+};
 
 // The inputs of one output section, in link order.
 struct row_of_sections {
@@ -27,6 +28,16 @@ static bool room_is_taken(const struct reloc_check *check, uint64_t start, uint6
     return false;
 }
 
+// Says whether a section has enough bytes that are neither zero nor a relocation's addend.
+static bool section_is_distinctive(const struct reloc_check *check, const struct section *section) {
+    const struct section_view *view = &section->view;
+    uint64_t wanted =
+        FEATURES_LEAST + (section->has_addends ? 0 : (uint64_t)view->rel_count * check->arch->word);
+    for (uint64_t at = 0; view->bytes && wanted && at < view->size; at++)
+        wanted -= view->bytes[at] != 0;
+    return wanted == 0;
+}
+
 // Lays out a run of unplaced sections from `start`, and places them if they fit.
 static bool run_place(struct reloc_check *check, struct output *output, struct section **run,
                       size_t count, uint64_t start, const struct section *next) {
@@ -36,6 +47,9 @@ static bool run_place(struct reloc_check *check, struct output *output, struct s
         uint64_t size = run[i]->view.size,
                  allowed = size / 4 < DAMAGE_MOST ? size / 4 : DAMAGE_MOST;
         uint64_t position = output->origin + at;
+        // The order of archive members is a guess, so their contents must bear it out.
+        if (size && run[i]->object->member && !section_is_distinctive(check, run[i]))
+            return false;
         if (!span_fits(position - output->position, size, output->view.size) ||
             (size && !(output->view.flags & SHF_TLS) && extent_at(check, position)) ||
             content_distance(check, run[i], position, allowed) > allowed)

@@ -170,3 +170,18 @@ END
     because 'alignment of 64.*0x201225'
     lv 0 reloc -- ld.lld-19 -static --icf=all a.o
 }
+
+@test "a static glibc program with no map, or no symbols either, has holes and no false alarm" {
+    compiled hello <<<'int puts(const char *); int main(void) { return puts("hello"); }'
+    for name in crt1.o crti.o crtbeginT.o hello.o libgcc.a libgcc_eh.a libc.a crtend.o crtn.o; do
+        inputs+=("$(gcc -print-file-name="$name")")
+    done
+    for linker in bfd lld; do
+        gcc -static -fuse-ld=$linker hello.o -o app
+        lv 3 reloc --image app "${inputs[@]}"
+        holds '.checked > 0.7 * .relocations'
+        strip app
+        lv 3 reloc --image app "${inputs[@]}"
+        holds '.checked > 0.5 * .relocations'
+    done
+}

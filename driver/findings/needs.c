@@ -183,15 +183,15 @@ static void split_command(const Link *link, Strings *words) {
     strings_free(&moved.argv);
 }
 
-// The value of the option at `index`, which has a short and a long name, or NULL.
+// The value of the option at `index`, which has a short and a long name; or "".
 static const char *option_value(const Strings *words, size_t index, const char *letter,
                                 const char *name) {
     const char *word = words->items[index];
     if (strcmp(word, letter) == 0 || strcmp(word, name) == 0)
-        return index + 1 < words->count ? words->items[index + 1] : NULL;
+        return index + 1 < words->count ? words->items[index + 1] : "";
     if (text_starts(word, name) && word[strlen(name)] == '=')
         return word + strlen(name) + 1;
-    return text_starts(word, letter) ? word + strlen(letter) : NULL;
+    return text_starts(word, letter) ? word + strlen(letter) : "";
 }
 
 static void add_named(Search *search) {
@@ -199,13 +199,13 @@ static void add_named(Search *search) {
     split_command(search->link, &words);
     for (size_t i = 0; i < words.count; i++) {
         const char *dir = option_value(&words, i, "-L", "--library-path");
-        if (dir)
+        if (*dir)
             strings_take(&search->search, path_locate(search->link->dir, dir));
     }
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         const char *library = option_value(&words, i, "-l", "--library");
-        if (library)
+        if (*library)
             add_library(search, library, 0);
         for (size_t at = 0; word[at]; at = needs_next_start(word, at + 1))
             add_file(search, search->link->dir, word + at, 0);

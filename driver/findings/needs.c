@@ -172,10 +172,11 @@ static void split_command(const Link *link, Strings *words) {
     moved.argv = (Strings){0};
     free(link_command(link, "/dev/null", false, &moved.argv));
     for (size_t i = 0; i < moved.argv.count; i++) {
-        char *rest = moved.argv.items[i];
-        if (needs_word_is_tool(&moved, i) || strcmp(rest, "-Xlinker") == 0)
+        const char *whole = moved.argv.items[i];
+        if (needs_word_is_tool(&moved, i) || strcmp(whole, "-Xlinker") == 0)
             continue;
-        AUTO_FREE char *copy = rest = xstrdup(rest);
+        AUTO_FREE char *copy = xstrdup(whole);
+        char *rest = copy;
         const char *separators = text_starts(rest, "-Wl,") ? "," : "";
         for (const char *word; (word = strsep(&rest, separators));)
             strings_add(words, word);

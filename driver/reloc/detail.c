@@ -154,7 +154,7 @@ static void dependency_add(struct collector *collector, int kind, uint64_t file_
             return;
     if (size && collector->count < collector->capacity)
         collector->dependencies[collector->count++] =
-            (struct reloc_dependency){kind, file_offset, size};
+            (struct reloc_dependency){kind, size, file_offset};
 }
 
 // Adds the file's bytes behind some loaded ones: their own, or those of the entry that overwrites

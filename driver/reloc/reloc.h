@@ -192,8 +192,8 @@ struct reloc_dependency {
         DEPENDS_STUB,
         DEPENDS_DYNAMIC
     } kind;               // what they are
-    uint64_t file_offset; // for a word that a RELA entry overwrites, that entry's addend
     uint32_t size;        // how many
+    uint64_t file_offset; // for a word that a RELA entry overwrites, that entry's addend
 };
 
 struct reloc_check;

@@ -13,7 +13,7 @@ int ledger_rates[4] = {9, 3, 7, 1};
 
 int ledger_post(long amount) {
     ledger_balance += amount + last;
-    last = history[(postings + 1) % 64];
+    last = (unsigned char)history[(postings + 1) % 64];
     history[postings % 64] = (char)amount;
     return ++postings;
 }

@@ -54,3 +54,11 @@ END
     fault_caught 'made to move' R_AARCH64_LD64_GOT_LO12_NC -- aarch64-linux-gnu-ld.bfd -pie a.o
     reloc_passes -- ld.lld-19 -pie a.o
 }
+
+@test "an aarch64 PLT entry that has its ADD must name its slot with it" {
+    aarch64-linux-gnu-as -o a.o <<<'bl one'
+    aarch64-linux-gnu-ld.bfd -shared -z now a.o -o a.so -Map=map --defsym 'plt=ADDR(.plt)'
+    reloc_passes --image a.so --map map a.o
+    poke a.so "$(file_offset a.so "$(symbol_address a.so plt) + 40")" 4 0x91000210 # add x16, x16, #0
+    fault_caught . R_AARCH64_CALL26 --image a.so --map map a.o
+}

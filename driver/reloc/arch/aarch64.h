@@ -94,6 +94,7 @@ struct a64_machine {
     uint32_t writable; // a bit for each register that the code may change
     uint64_t slot;     // the address of the last load, or 0
     bool indirect;     // a stub ended in BR
+    bool added;        // a stub had an ADD of an immediate
 };
 
 // What a read of TPIDR_EL0 yields. Any value would do.

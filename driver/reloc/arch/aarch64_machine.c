@@ -115,6 +115,7 @@ static bool stub_run(struct site *site, struct a64_machine *machine, uint64_t ad
         machine->indirect = a64_is_br(word);
         if (machine->indirect)
             return register_get(machine, a64_rn(word), next);
+        machine->added |= a64_is_add(word);
         bool shifted_add = (word & 0xff800000) == A64_ADD && !a64_is_add(word); // only TLS has one
         if (shifted_add || (word != AUTIA1716 && !a64_step(site, machine, address, word)))
             return false;
@@ -145,7 +146,8 @@ bool a64_stub_decode(struct site *site, uint64_t address, uint64_t *next) {
     if (machine.slot && site_slot_lazy(site, machine.slot, &initial, &index))
         return names_slot && header_holds(site, initial, machine.slot, index);
     // An entry that is bound at start-up may leave out the ADD, so that IP0 keeps the page.
-    return !through_slot || names_slot || machine.x[IP0] == A64_PAGE(machine.slot);
+    return !through_slot || names_slot ||
+           (!machine.added && machine.x[IP0] == A64_PAGE(machine.slot));
 }
 
 // BTI c, j or jc, PACIASP, PACIBSP, or a trap: what a BR through IP0 or IP1 may arrive at.

@@ -1,6 +1,7 @@
 // The stages of a check, in order, and the ways to look at one that is done.
 #include "reloc/judge.h"
 
+#include <malloc.h>
 #include <sched.h>
 
 #include "base/error.h"
@@ -8,6 +9,16 @@
 static unsigned cores_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+}
+
+// Each change to the heap's mappings interrupts every thread, so it grows in large steps.
+static void heap_tune(void) {
+    enum {
+        STEP = 32 << 20
+    };
+    mallopt(M_TOP_PAD, STEP);
+    mallopt(M_MMAP_THRESHOLD, STEP);
+    mallopt(M_TRIM_THRESHOLD, 8 * STEP);
 }
 
 static bool files_read(struct reloc_check *check) {
@@ -89,6 +100,7 @@ static void image_judge(struct reloc_check *check) {
 }
 
 struct reloc_check *reloc_check_run(const struct reloc_request *request, char **error) {
+    heap_tune();
     struct reloc_check *check = xcalloc(1, sizeof *check);
     check->request = request;
     check->link = request->link;

@@ -1,5 +1,5 @@
 // The global symbol table: which objects are in the link, and whose definitions win.
-#define HASH_TABLES_ARE_LARGE
+#define HASH_BUCKET_BITS 15U
 #include "reloc/model.h"
 
 #include "base/error.h"
@@ -57,10 +57,16 @@ static void names_enter(struct reloc_check *check, struct object *object) {
     if (object->named)
         return;
     object->named = true;
-    for (uint32_t i = object->first_global; i < object->symbol_count; i++)
+    for (uint32_t i = object->first_global; i < object->symbol_count; i++) {
+        const struct name_key *key = &object->keys[i - object->first_global];
+        if (check->globals && i + 2 * AHEAD < object->symbol_count) {
+            const UT_hash_table *table = check->globals->hh.tbl;
+            __builtin_prefetch(&table->buckets[key[2 * AHEAD].hash & (table->num_buckets - 1)]);
+            __builtin_prefetch(table->buckets[key[AHEAD].hash & (table->num_buckets - 1)].hh_head);
+        }
         if (object->symbols[i].bind != STB_LOCAL)
-            object->symbols[i].global = global_enter(check, object->symbols[i].name,
-                                                     object->keys[i - object->first_global]);
+            object->symbols[i].global = global_enter(check, object->symbols[i].name, *key);
+    }
     for (struct group *group = object->groups;
          group && group < object->groups + object->group_count; group++) {
         struct name_key key = group->key;

@@ -291,11 +291,16 @@ bool inputs_open(struct reloc_check *check) {
     return opened && objects_parse(check);
 }
 
+static void input_objects_free(struct reloc_check *check, size_t index, void *context) {
+    (void)context;
+    for (size_t i = 0; i < check->inputs[index]->object_count; i++)
+        object_free(&check->inputs[index]->objects[i]);
+}
+
 void inputs_close(struct reloc_check *check) {
+    parallel_for(check, check->input_count, input_objects_free, NULL);
     for (size_t i = 0; i < check->input_count; i++) {
         struct input *input = check->inputs[i];
-        for (size_t j = 0; j < input->object_count; j++)
-            object_free(&input->objects[j]);
         if (input->library)
             image_close(input->library);
         file_unmap(&input->file);

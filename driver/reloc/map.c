@@ -4,12 +4,11 @@
 
 #include "reloc/map.h"
 
-#include <uthash.h>
-
 #include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "reloc/hash.h"
 
 enum {
     GNU_WRAP_INDENT = 16, // where the address stands when a line has no name
@@ -38,10 +37,9 @@ typedef struct {
 
 // Skips spaces and counts them.
 static size_t take_spaces(char **at) {
-    const char *start = *at;
-    while (**at == ' ')
-        ++*at;
-    return *at - start;
+    const size_t count = strspn(*at, " ");
+    *at += count;
+    return count;
 }
 
 static bool take_word(char **at, const char *word) {

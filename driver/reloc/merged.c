@@ -1,7 +1,7 @@
 // Merged strings and constants. The linker may put each piece anywhere, once, or as the tail of a
 // longer string, so every copy of its content in the image is a candidate. merged_vote.c picks
 // among them.
-#define HASH_TABLES_ARE_LARGE
+#define HASH_BUCKET_BITS 14U
 #include "reloc/model.h"
 
 #include "base/text.h"

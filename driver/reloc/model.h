@@ -4,25 +4,10 @@
 #include <pthread.h>
 
 #include "base/memory.h"
+#include "reloc/hash.h"
 #include "reloc/image.h"
 #include "reloc/map.h"
 #include "reloc/reloc.h"
-
-// Mixes eight bytes at a time, which on mangled names is several times faster than uthash's own.
-unsigned bytes_hash(const void *bytes, size_t size);
-#define HASH_FUNCTION(key, size, hash) ((hash) = bytes_hash(key, size))
-#include <uthash.h>
-
-// uthash starts with 32 buckets and lets chains grow to 10, and each link of a chain is a cache
-// miss.
-#ifdef HASH_TABLES_ARE_LARGE
-#undef HASH_INITIAL_NUM_BUCKETS
-#undef HASH_INITIAL_NUM_BUCKETS_LOG2
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_INITIAL_NUM_BUCKETS 16384U
-#define HASH_INITIAL_NUM_BUCKETS_LOG2 14U
-#define HASH_BKT_CAPACITY_THRESH 7U
-#endif
 
 // A sorted list of places, each with a number to look it up by.
 struct index {

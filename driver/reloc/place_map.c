@@ -8,13 +8,20 @@ enum {
 // A section that one of a file's lines may mean.
 struct candidate {
     struct section *section; // itself
+    unsigned hash;           // of its name
     size_t order;            // among the file's sections
     size_t first_free;       // in the first of a name: how many of that name have a line
 };
 
+// Names are ordered by their hashes, which spares most comparisons of long, similar text.
+static int candidate_compare(const struct candidate *candidate, unsigned hash, const char *name) {
+    return candidate->hash != hash ? number_order(candidate->hash, hash)
+                                   : strcmp(candidate->section->view.name, name);
+}
+
 static int candidate_order(const void *a, const void *b) {
     const struct candidate *x = a, *y = b;
-    int order = strcmp(x->section->view.name, y->section->view.name);
+    int order = candidate_compare(x, y->hash, y->section->view.name);
     return order ? order : number_order(x->order, y->order);
 }
 
@@ -24,9 +31,11 @@ static struct candidate *candidates_list(const struct map_owners *owners, size_t
     for (size_t i = 0; i < owners->count; i++)
         for (uint32_t j = 1; j < owners->objects[i]->section_count; j++) {
             struct section *section = &owners->objects[i]->sections[j];
-            struct candidate candidate = {section, *count, 0};
-            if (section->kind != SECTION_IGNORED)
-                *ARRAY_PUSH(candidates, *count) = candidate;
+            if (section->kind == SECTION_IGNORED)
+                continue;
+            const char *name = section->view.name;
+            struct candidate candidate = {section, bytes_hash(name, strlen(name)), *count, 0};
+            *ARRAY_PUSH(candidates, *count) = candidate;
         }
     if (candidates)
         qsort(candidates, *count, sizeof *candidates, candidate_order);
@@ -37,14 +46,14 @@ static struct candidate *candidates_list(const struct map_owners *owners, size_t
 static size_t candidates_named(struct candidate *candidates, size_t count, const char *name,
                                struct candidate **first) {
     size_t ends[2];
+    unsigned hash = bytes_hash(name, strlen(name));
     for (int upper = 0; upper < 2; upper++) {
         size_t low = upper ? ends[0] : 0, high = count;
-        if (upper &&
-            (low + 1 >= count || strcmp(candidates[low + 1].section->view.name, name) != 0))
+        if (upper && (low + 1 >= count || candidate_compare(&candidates[low + 1], hash, name) != 0))
             high = low + (low < count);
         while (low < high) {
             size_t middle = (low + high) / 2;
-            if (strcmp(candidates[middle].section->view.name, name) < upper)
+            if (candidate_compare(&candidates[middle], hash, name) < upper)
                 low = middle + 1;
             else
                 high = middle;

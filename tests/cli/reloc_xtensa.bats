@@ -115,3 +115,37 @@ END
         if ((expected == 0)); then run -42 timeout 20 qemu-xtensa ./image; fi
     done
 }
+
+# padded CODE: assembles CODE, a label in the padding after it, and an aligned function.
+padded() {
+    xtensa-lx106-elf-as --longcalls -o a.o <<END
+        .globl _start
+        .align 16
+_start: $1
+        ret
+        .align 4
+end:    .align 16
+next:   ret
+        .data
+        .word end
+END
+    xtensa-lx106-elf-as -o b.o <<<'.globl far; .align 4; far: ret'
+}
+
+@test "padding may grow by more than a word" {
+    padded 'call0 far; call0 far; call0 far'
+    reloc_passes -- "$LD" a.o b.o
+}
+
+@test "a long pool inside the code is followed as it shrinks" {
+    for ((i = 0; i < 200; i++)); do
+        echo "call0 add_one; movi a3, table + $((i % 3 * 4))"
+    done | sed '1i .literal_position; .align 4; .globl long_run; long_run:' |
+        xtensa-lx106-elf-as --longcalls --text-section-literals -o long.o
+    reloc_passes -- "$LD" "$PROBES"/xtensa/*.o long.o
+}
+
+@test "relaxed -r output is refused, and unrelaxed is checked" {
+    refused 'no-relax' reloc -- "$LD" -r "$PROBES"/xtensa/{start,calls}.o
+    reloc_passes -- "$LD" -r --no-relax "$PROBES"/xtensa/{start,calls}.o
+}

@@ -242,7 +242,7 @@ enum outcome riscv_check_slot_low(struct site *site, struct site *owner, const s
     uint64_t slot = as_address(site, high->P + upper_of(output_instruction(high)) + low);
     struct site choice = *owner;
     do {
-        if (site_slot_holds(&choice, slot, kind, addend))
+        if (!site_is_input(site, slot) && site_slot_holds(&choice, slot, kind, addend))
             return site_check_value(site, row, 0, container, slot - high->P);
     } while (site_next_choice(&choice));
     uint64_t right;

@@ -281,7 +281,7 @@ static uint64_t padding_add(const struct section_view *section, struct plan *pla
     return end;
 }
 
-// Cuts a region into steps and returns where they end. Padding runs on to `limit`, the next region.
+// Cuts a region into steps and returns where they end. Padding may run on to `limit`.
 static uint64_t steps_add(const struct section_view *section, struct plan *plan,
                           const struct region *region, uint64_t limit) {
     uint64_t at = region->offset, end = at + region->size;
@@ -318,8 +318,10 @@ void xtensa_shrink(struct shrink *shrink) {
     struct plan plan = {.valued = shrink->round > 0};
     regions_find(shrink, &plan);
     uint64_t end = 0;
-    for (size_t i = 0; i < plan.region_count; i++) {
-        uint64_t limit = i + 1 < plan.region_count ? plan.regions[i + 1].offset : section->size;
+    for (size_t i = 0, next = 0; i < plan.region_count; i++) {
+        while (next < plan.region_count && (next <= i || plan.regions[next].size == 0))
+            next++;
+        uint64_t limit = next < plan.region_count ? plan.regions[next].offset : section->size;
         if (plan.regions[i].offset >= end)
             end = steps_add(section, &plan, &plan.regions[i], limit);
     }

@@ -149,3 +149,10 @@ END
     refused 'no-relax' reloc -- "$LD" -r "$PROBES"/xtensa/{start,calls}.o
     reloc_passes -- "$LD" -r --no-relax "$PROBES"/xtensa/{start,calls}.o
 }
+
+@test "GNU ld moves a label inside deleted padding back into the code" {
+    padded 'addi a2, a2, 100; call0 far; call0 far'
+    fault_caught . R_XTENSA_32 -- "$LD" a.o b.o
+    (($(field '.mismatches[0].actual') % 16 < 11)) # the code is 11 bytes long once shortened
+    reloc_passes -- "$LD" --no-relax a.o b.o
+}

@@ -307,7 +307,7 @@ static enum outcome pcrel_check_addend(struct site *site, struct site *high, int
 }
 
 enum outcome riscv_check_pcrel_low(struct site *site) {
-    struct site high;
+    struct site high = {0};
     int64_t addend;
     enum outcome outcome = riscv_high_open(site, &high, &addend);
     if (outcome != OUTCOME_CHECKED)

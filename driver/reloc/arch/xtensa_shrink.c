@@ -189,7 +189,7 @@ static size_t pool_read(const struct shrink *shrink, const struct walk_step *ste
     uint64_t most = position < end ? MIN(step->size, end - position) / 4 * 4 : 0;
     size_t count = 0;
     unsigned best = 0;
-    for (uint64_t length = most; length <= most; length -= 4) {
+    for (uint64_t length = 0; length <= most; length += 4) {
         unsigned matches = code_matches(shrink, step->offset + step->size, position + length);
         if (matches > best)
             count = 0;
@@ -197,7 +197,9 @@ static size_t pool_read(const struct shrink *shrink, const struct walk_step *ste
         if (matches == best && count < WALK_OPTIONS)
             options[count++] = (struct walk_option){length, length == most ? 0 : WALK_CHANGE};
     }
-    return count;
+    if (best == 0) // no code follows
+        options[0] = (struct walk_option){most, 0};
+    return best ? count : 1;
 }
 
 static size_t step_read(struct shrink *shrink, const struct walk_step *step, uint64_t position,

@@ -142,7 +142,8 @@ static enum outcome container_compare(struct site *site, const struct output *ou
         return OUTCOME_CHECKED;
     bool holds_addend = !output->has_addends || site->row->flags & ROW_ADDS_CONTENTS;
     // With RELA the final link overwrites the field, unless it adds to it.
-    uint64_t free_bits = holds_addend || !(site->row->formula & PLUS_V) ? field_mask(field) : 0;
+    uint64_t mask = site->row->mask ? site->row->mask(le_read(in, field->size)) : field_mask(field);
+    uint64_t free_bits = holds_addend || !(site->row->formula & PLUS_V) ? mask : 0;
     uint8_t expected[sizeof(uint64_t)];
     le_write(expected, field->size,
              (le_read(in, field->size) & ~free_bits) | (le_read(out, field->size) & free_bits));

@@ -151,8 +151,15 @@ END
 }
 
 @test "GNU ld moves a label inside deleted padding back into the code" {
-    padded 'addi a2, a2, 100; call0 far; call0 far'
+    xtensa-lx106-elf-as --longcalls -o a.o "$ROOT/tests/cases/bfd-xtensa-label-in-padding/a.s"
+    xtensa-lx106-elf-as -o b.o <<<'.globl far; .align 4; far: ret'
     fault_caught . R_XTENSA_32 -- "$LD" a.o b.o
-    (($(field '.mismatches[0].actual') % 16 < 11)) # the code is 11 bytes long once shortened
+    holds '.mismatches | length == 1 and .[0].section == ".data"'
     reloc_passes -- "$LD" --no-relax a.o b.o
+}
+
+@test "Xtensa code is relaxed even where its section is not executable" {
+    xtensa-lx106-elf-as --longcalls -o a.o <<<'.data; .globl _start; _start: call0 far'
+    xtensa-lx106-elf-as -o b.o <<<'.globl far; .align 4; far: ret'
+    reloc_passes -- "$LD" a.o b.o
 }

@@ -147,6 +147,8 @@ struct row {
     enum outcome (*check)(struct site *site);
     // Optional: the REL addend in an input container, where it is not the sign-extended field.
     int64_t (*addend)(uint64_t container);
+    // Optional: the bits that are filled in an input container, where its opcode chooses the field.
+    uint64_t (*mask)(uint64_t container);
 };
 
 // One input relocation.

@@ -6,6 +6,7 @@
 // place and names only the first label. The linker turns l32r and callx into call, drops literals
 // that are unused or that another pool holds too, and closes the gaps (xtensa_shrink.c).
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "reloc/arch/xtensa.h"
@@ -52,6 +53,12 @@ static const struct row *form_of(uint32_t instruction) {
     default:
         return NULL;
     }
+}
+
+// Returns the operand's bits. The third byte of a narrow instruction is the next one's first.
+static uint64_t operand_mask(uint64_t container) {
+    const struct row *form = form_of(container);
+    return form ? field_mask(&form->field) | (form == &form_narrow ? 0xff0000 : 0) : 0;
 }
 
 // Returns the address that the operand of an instruction at `place` counts from.
@@ -113,12 +120,18 @@ struct literal {
     struct site rel; // the relocation that fills it
 };
 
-// Finds the read-only word that the site's symbol and addend name.
+// Says whether relaxation may have changed a section. Code need not be marked executable.
+static bool section_is_plain(const struct section_view *section) {
+    return section && section->bytes && (section->flags & (SHF_ALLOC | SHF_MERGE)) == SHF_ALLOC;
+}
+
+// Finds the constant word that the site's symbol and addend name.
 static bool literal_open(struct site *site, struct literal *literal) {
     const struct section_view *section = literal->section = site->symbol.section;
     literal->offset = site->symbol.offset + site->rel.addend;
-    if (!section || !section->bytes || (section->flags & (SHF_WRITE | SHF_MERGE)) ||
-        section->size < 4 || literal->offset > section->size - 4)
+    if (!section_is_plain(section) ||
+        ((section->flags & SHF_WRITE) && !strstr(section->name, ".literal")) || section->size < 4 ||
+        literal->offset > section->size - 4)
         return false;
     uint32_t index = section_rel_at(section, literal->offset);
     literal->relocated =
@@ -224,7 +237,7 @@ static struct span label_span(const struct site *site, const struct section_view
                               uint64_t offset) {
     uint64_t address = site_address_of(site, section, offset);
     struct span span = {address, address};
-    if (!section->bytes || offset > section->size)
+    if (!(section->flags & SHF_EXECINSTR) || offset > section->size)
         return span;
     uint64_t ahead = MIN(section->size - offset, 4), end = offset;
     bool dropped = site_address_of(site, section, offset + 1) == address;
@@ -245,7 +258,7 @@ static struct span label_span(const struct site *site, const struct section_view
 // Says whether a word that points into code may hold `address` rather than S + A.
 static bool pointer_accepts(struct site *site, uint64_t address) {
     const struct section_view *section = site->symbol.section;
-    if (site->rel.type != XTENSA_32 || !section || !(section->flags & SHF_EXECINSTR))
+    if (site->rel.type != XTENSA_32 || !section_is_plain(section))
         return false;
     struct span span = label_span(site, section, site->symbol.offset + site->rel.addend);
     struct literal literal;
@@ -284,11 +297,11 @@ static enum outcome difference_check(struct site *site) {
     const uint8_t *out = site_out(site, 0, site->row->field.size);
     int64_t distance = difference_read(site, site_in(site, 0, site->row->field.size));
     uint64_t start = site->symbol.offset + site->rel.addend, end = start + distance;
-    bool is_code = section && (section->flags & SHF_EXECINSTR);
-    bool discarded = is_code && site_address_of(site, section, section->size) == 0;
+    bool is_plain = section_is_plain(section);
+    bool discarded = is_plain && site_address_of(site, section, section->size) == 0;
     if (out && discarded && difference_read(site, out) == 0) // as it may also be left
         distance = 0;
-    if (out && is_code && !discarded && start <= section->size && end <= section->size) {
+    if (out && is_plain && !discarded && start <= section->size && end <= section->size) {
         struct span from = label_span(site, section, start), to = label_span(site, section, end);
         distance = difference_read(site, out);
         if (distance < (int64_t)(to.first - from.last) ||
@@ -311,7 +324,7 @@ static const struct row rows[XTENSA_TYPES] = {
 
     // This field only marks the place; the hook finds the real one.
     ROW(SLOT0_OP,    S_PLUS_A, FIELD(3, RUN(3, 0, 12)), .check = slot_check,
-                     .flags = ROW_INSTRUCTION),
+                     .mask = operand_mask, .flags = ROW_INSTRUCTION),
     ROW(ASM_EXPAND,  S_PLUS_A, .check = expansion_check, .flags = ROW_MARKER | ROW_INSTRUCTION),
 
     ROW(DIFF8,       NO_VALUE, WORD(1), SIGNED(8),    .check = difference_check),

@@ -315,7 +315,7 @@ static void step_record(struct shrink *shrink, const struct walk_step *step) {
 
 void xtensa_shrink(struct shrink *shrink) {
     const struct section_view *section = shrink->section;
-    if (!section->bytes || !(section->flags & SHF_EXECINSTR))
+    if (!section->bytes) // the tables say what is code, whatever the flags
         return;
     struct plan plan = {.valued = shrink->round > 0};
     regions_find(shrink, &plan);

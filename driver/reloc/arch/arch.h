@@ -100,12 +100,12 @@ struct range {
     { RANGE_EITHER, (bits) }
 
 enum row_flag {
-    ROW_MARKER = 1 << 0,      // writes nothing itself, so it overlaps nothing and needs no symbol
-    ROW_COMPOSES = 1 << 1,    // such rows at one offset apply in turn, and the result is compared
-    ROW_BRANCH = 1 << 2,      // a call or jump, which may go through PLT entries and thunks
-    ROW_INSTRUCTION = 1 << 3, // the container is always an instruction, never data or a literal
-    ROW_THUMB = 1 << 4,       // ... in the Thumb instruction set
-    ROW_NO_ADDEND = 1 << 5,   // the psABI ignores A or requires zero, so REL stores none
+    ROW_MARKER = 1 << 0,        // writes nothing itself, so it overlaps nothing and needs no symbol
+    ROW_COMPOSES = 1 << 1,      // such rows at one offset apply in turn, and the result is compared
+    ROW_BRANCH = 1 << 2,        // a call or jump, which may go through PLT entries and thunks
+    ROW_INSTRUCTION = 1 << 3,   // the container is always an instruction, never data or a literal
+    ROW_THUMB = 1 << 4,         // ... in the Thumb instruction set
+    ROW_NO_ADDEND = 1 << 5,     // the psABI ignores A or requires zero, so REL stores none
     ROW_ADDS_CONTENTS = 1 << 6, // with RELA too, what the field holds is part of A
     ROW_DIRECT_PASSES = 1 << 7, // its hook passes any field that leads straight to S + A
 };

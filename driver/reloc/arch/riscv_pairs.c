@@ -225,13 +225,16 @@ enum outcome riscv_high_open(struct site *site, struct site *high, int64_t *adde
          section && i < section->rel_count && section->rels[i].offset == label; i++) {
         if (!is_pcrel_high(section->rels[i].type))
             continue;
-        if (!site_open(site, section, i, high))
-            return site_unchecked(site, "%s", high->reason);
+        if (!site_open(site, section, i, high)) {
+            site_unchecked(site, "%s", high->reason);
+            return OUTCOME_UNCHECKED;
+        }
         if (site_in(high, 0, 4))
             return OUTCOME_CHECKED;
     }
-    return site_mismatch(site, "its symbol is not the label of a PC-relative high half: "
-                               "the offset or the type of one of the two is wrong");
+    site_mismatch(site, "its symbol is not the label of a PC-relative high half: "
+                        "the offset or the type of one of the two is wrong");
+    return OUTCOME_MISMATCH;
 }
 
 enum outcome riscv_check_slot_low(struct site *site, struct site *owner, const struct site *high,
@@ -307,7 +310,7 @@ static enum outcome pcrel_check_addend(struct site *site, struct site *high, int
 }
 
 enum outcome riscv_check_pcrel_low(struct site *site) {
-    struct site high = {0};
+    struct site high;
     int64_t addend;
     enum outcome outcome = riscv_high_open(site, &high, &addend);
     if (outcome != OUTCOME_CHECKED)

@@ -105,9 +105,7 @@ void walk_solve(struct shrink *shrink, struct walk_step *steps, size_t count, wa
         return;
     struct choice *choices = NULL;
     size_t choice_count = 0;
-    struct beam beam, next;
-    beam.paths[0] = (struct path){.position = steps[0].offset};
-    beam.count = 1;
+    struct beam beam = {.paths = {{.position = steps[0].offset}}, .count = 1}, next = {0};
     for (size_t i = 0; i < count; i++) {
         uint64_t until = i + 1 < count ? steps[i + 1].offset : shrink->section->size;
         beam_extend(shrink, &beam, &next, &steps[i], until, read);

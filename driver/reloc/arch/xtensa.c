@@ -284,11 +284,11 @@ static enum outcome word_check(struct site *site) {
 
 // Returns the difference that a DIFF field holds.
 static int64_t difference_read(const struct site *site, const uint8_t *bytes) {
-    size_t size = site->row->field.size;
-    int64_t distance = le_read(bytes, size);
+    const struct field *field = &site->row->field;
+    uint64_t bits = le_read(bytes, field->size);
     if (site->rel.type >= XTENSA_NDIFF8)
-        return distance ? distance - (INT64_C(1) << 8 * size) : 0;
-    return site->rel.type >= XTENSA_PDIFF8 ? distance : sign_extend(distance, 8 * size);
+        return bits ? (int64_t)(bits | ~field_mask(field)) : 0;
+    return site->rel.type >= XTENSA_PDIFF8 ? (int64_t)bits : field_decode(field, bits);
 }
 
 // Judges the distance from S + A to the label that lay, in the input, the field's contents away.

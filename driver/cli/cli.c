@@ -121,7 +121,8 @@ static bool take(const Parse *parse, int key, const char *value) {
 static error_t parse_option(int key, char *value, struct argp_state *state) {
     Parse *parse = state->input;
     if (key == KEY_HELP) {
-        AUTO_FREE char *name = xasprintf("lvdrive %s", parse->command->name);
+        char name[64];
+        snprintf(name, sizeof name, "lvdrive %s", parse->command->name);
         argp_help(state->root_argp, stdout, ARGP_HELP_STD_HELP, name);
         exit(0);
     }

@@ -300,7 +300,7 @@ static bool offer_target(struct picker *picker, const struct target *target) {
         .size = target->size,
         .type = target->type,
         .ifunc = target->type == STT_GNU_IFUNC,
-        .section = target->section ? &target->section->view : NULL,
+        .section = target->kind == TARGET_SECTION ? &target->section->view : NULL,
         .offset = target->value - thumb,
     };
     if (target->kind == TARGET_UNKNOWN || target->kind == TARGET_WRONG)

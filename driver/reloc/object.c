@@ -1,5 +1,5 @@
 // Reading one object: its sections, symbols, groups and relocations.
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 #include "base/error.h"
 #include "base/text.h"

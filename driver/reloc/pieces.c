@@ -1,5 +1,5 @@
 // The map from a section's input offsets to positions in the image, and back.
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 // The state behind a struct shrink.
 struct shrinking {

@@ -4,7 +4,7 @@
 // Some linkers keep a folded section's symbols, which have placed it already. For the others the
 // twin is found by *shape*: a hash of a section's bytes and relocations that each round mixes with
 // the shapes of the sections that it refers to. Only the inputs go into it.
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 enum {
     ROUNDS = 12,
@@ -56,13 +56,14 @@ static uint32_t shape_mix(uint32_t shape, uint64_t more) {
 // Returns what a relocation's target adds to a shape.
 static uint64_t target_shape(const struct reloc_check *check, const struct section *section,
                              const struct rel *rel, unsigned previous) {
+    if (!rel->symbol)
+        return rel->addend;
     uint64_t offset = 0;
     const struct section *target = section_referenced(check, section->object, rel->symbol, &offset);
-    const struct symbol *symbol = rel->symbol ? &section->object->symbols[rel->symbol] : NULL;
+    const struct symbol *symbol = &section->object->symbols[rel->symbol];
     if (!target)
-        return rel->addend + (!symbol          ? 0
-                              : symbol->global ? (uintptr_t)global_referenced(symbol)
-                                               : symbol->value);
+        return rel->addend +
+               (symbol->global ? (uintptr_t)global_referenced(symbol) : symbol->value);
     if (target->kind == SECTION_MERGED) {
         offset += symbol->type == STT_SECTION ? rel->addend : 0;
         uint64_t size = offset < target->view.size ? target->view.size - offset : 0;

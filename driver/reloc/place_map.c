@@ -1,5 +1,5 @@
 // Giving each line of the map to its input section.
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 enum {
     RIVALS_COMPARED = 32

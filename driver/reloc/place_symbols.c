@@ -1,5 +1,5 @@
 // Placing sections by the symbols that they define, and cross-checking those already placed.
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 #include <inttypes.h>
 
@@ -73,7 +73,8 @@ static bool section_wants_anchor(const struct reloc_check *check, const struct s
     if (section->kind != SECTION_PLAIN || section->liveness == DEAD_DUPLICATE)
         return false;
     if (section->liveness == DEAD_OMITTED) // gold lists folded sections as discarded
-        return check->map->format == MAP_GOLD && (check->link.icf || !check->link.known);
+        return check->map && check->map->format == MAP_GOLD &&
+               (check->link.icf || !check->link.known);
     return section->guessed || !section->piece_count;
 }
 

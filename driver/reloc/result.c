@@ -131,7 +131,7 @@ static int type_order(const void *a, const void *b) {
 void result_build(struct reloc_check *check) {
     struct reloc_result *result = &check->result;
     struct tally tally = {check, .known = xcalloc(check->arch->row_count, sizeof *tally.known)};
-    if (check->remarks)
+    if (check->remark_count)
         qsort(check->remarks, check->remark_count, sizeof *check->remarks, remark_order);
     size_t next = 0;
     for (size_t i = 0; i <= check->section_count; i++) {

@@ -264,14 +264,18 @@ static void entries_from_rels(const struct arch *arch, const struct section *sou
     }
 }
 
-// Lists where control can arrive in each of an object's code sections.
-static void entries_gather(const struct arch *arch, struct object *object) {
+// Other objects can enter the code at any global symbol.
+static void entries_from_globals(const struct arch *arch, struct object *object) {
     for (uint32_t i = 1; i < object->symbol_count; i++) {
         const struct symbol *symbol = &object->symbols[i];
         struct section *section = object_section_of(object, symbol);
         if (symbol->global && section && section->view.flags & SHF_EXECINSTR)
             entry_add(section, 0, symbol->value - thumb_bit_of(arch, symbol->type, symbol->value));
     }
+}
+
+// Lists where control can arrive in each of an object's code sections.
+static void entries_gather(const struct arch *arch, struct object *object) {
     for (uint32_t i = 1; i < object->section_count; i++) {
         struct section *section = &object->sections[i];
         if (section->liveness != LIVE || section->kind != SECTION_PLAIN ||
@@ -281,6 +285,7 @@ static void entries_gather(const struct arch *arch, struct object *object) {
         if (arch->branches_scan && section->view.bytes && section->view.flags & SHF_EXECINSTR)
             arch->branches_scan(&section->view, entry_add, section);
     }
+    entries_from_globals(arch, object);
     for (uint32_t i = 1; i < object->section_count; i++)
         if (object->sections[i].extras)
             index_sort(&object->sections[i].extras->entries);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Where sections are found, which are live, and what is required of their places.
 # shellcheck disable=SC2016 # the scripts and the assembly are written as they stand
+# shellcheck disable=SC2154 # find_relocation sets `entry`
 
 load lib/engine
 

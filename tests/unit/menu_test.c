@@ -133,7 +133,7 @@ static void every_structure_is_edited(void **state) {
                      "*: section's offset and size overflow when added",
                      "*: .symtab?*?(level_raise).st_name *: name offset beyond the string table",
                      "*: .strtab+0x*: 00 -> 41: string table without its terminator",
-                     "*: .debug_line unit?0?.line_range *", "*: offset 0x*", "*: truncated to *");
+                     "*: .debug_line unit?0?.line_range *", "*: truncated to *");
     ASSERT_EDITS("armv7a.o", "*: .ARM.attributes vendor?0?.length *", "*: .ARM.attributes scope*");
     ASSERT_EDITS("gz.o", "*: .group?1?.section *", "*: .eh_frame CIE?*?.encoding *",
                  "*: .eh_frame FDE?*?.cie_pointer *", "*: .note.gnu.property note?0?.n_descsz *",
@@ -143,7 +143,8 @@ static void every_structure_is_edited(void **state) {
                  "*: .dynamic?*?.d_val *: name offset beyond*",
                  "*: dynamic table without its terminator", "*: .dynsym?*", "* verdef?*?.vd_aux *",
                  "* verdaux?*?.vda_name *", "* verneed?0?.vn_cnt *", "* vernaux?*?.vna_other *",
-                 "*: version index beyond the version tables", "*: .gnu.hash header*");
+                 "*: version index beyond the version tables", "*: .gnu.hash header*",
+                 "*: offset 0x*: damaged bytes outside every section and table");
     ASSERT_EDITS("lib.a", "lib.a: member?2?(x86_64.o).ar_size \"*\" -> \"-1\": *",
                  "lib.a: index.count *", "lib.a: index?*?.offset *: offset beyond the end*",
                  "lib.a: //+0x*: string table without its terminator",

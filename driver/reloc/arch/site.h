@@ -41,7 +41,6 @@ struct claim {
 struct site {
     const struct arch *arch;            // the target
     const struct section_view *section; // holds the neighbours, in section->rels
-    uint32_t index;                     // this relocation's place among them
     struct rel rel;                     // the relocation: use this copy, which controls perturb
     const struct row *row;              // its type
     struct symbol_facts symbol;         // its symbol
@@ -59,14 +58,15 @@ struct site {
     bool movable;      // the image is a PIE or a shared object
     bool shared;       // the image is a shared object
     bool deleted;      // the place's first byte is not in the output
+    uint32_t index;    // this relocation's place in section->rels
     uint32_t features; // the image's GNU_PROPERTY_*_FEATURE_1_AND bits: BTI, IBT and so on
 
     // The verdict, which site_expect, site_mismatch and site_unchecked fill.
     uint64_t value;               // the formula's result, if has_value
-    bool has_value;               // set by site_check_value
     const char *form;             // optional: a literal that names the rewrite accepted
     struct field field;           // set by site_check_value: the field that it filled
     int32_t shown_at;             // where `expected` and `actual` start, relative to P
+    bool has_value;               // set by site_check_value
     uint8_t shown_size;           // bytes in each
     uint8_t expected[SITE_BYTES]; // what should be there
     uint8_t actual[SITE_BYTES];   // what is there
@@ -75,9 +75,9 @@ struct site {
     // The checker's own.
     struct judge *judge;              // the thread's state
     struct claim claims[SITE_CLAIMS]; // see site_claim
-    uint8_t claim_count;              // how many
     uint32_t absorbed[SITE_CLAIMS];   // see site_absorb
-    uint8_t absorbed_count;           // how many
+    uint8_t claim_count;              // how many claims
+    uint8_t absorbed_count;           // how many absorbed
     uint32_t choice;                  // which of the values of S this is
     uint64_t module;                  // a TLS symbol's module number
     bool overflow;                    // the value broke its range or alignment rule

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 // One relocation that writes into a loaded section.
 typedef struct {

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/scratch.h"
 #include "base/text.h"
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 enum {
     X86_LEAD_IN = 256,        // bytes before a site, in which x86 decoding falls into step

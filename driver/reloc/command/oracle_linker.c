@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "reloc/command/describe.h"
 #include "reloc/command/parts.h"
-#include "reloc/model.h"
+#include "reloc/stages.h"
 
 // Each linker takes some of these; lld and mold reject the first. NULL leaves the layout to the
 // linker.

@@ -17,7 +17,7 @@ static void report(const int *value) {
 
 int main(int argc, char **argv) {
     int value __attribute__((cleanup(report))) = (int)strlen(argv[argc - 1]);
-    print("linked");
+    print(value ? "linked" : "nameless");
     local += absent ? absent() : two();
     return counted + local + two();
 }

@@ -52,11 +52,13 @@ static void rels_judge(struct comparison *comparison) {
         struct site site;
         enum outcome outcome = site_judge(&comparison->judge, section, i, &site);
         section->outcomes[i] = outcome;
-        if (outcome == OUTCOME_MISMATCH && rel->offset < doubt_end &&
-            comparison->judge.fault == FAULT_VALUE)
+        enum fault fault = comparison->judge.fault;
+        if (outcome == OUTCOME_MISMATCH && ((rel->offset < doubt_end && fault == FAULT_VALUE) ||
+                                            ((fault == FAULT_VALUE || fault == FAULT_SYMBOL) &&
+                                             rel_guess(comparison->judge.check, section, rel))))
             section->outcomes[i] = OUTCOME_UNCHECKED | RECORD_DOUBTED;
         for (size_t j = 0; j < site.absorbed_count; j++)
-            section->outcomes[site.absorbed[j]] = outcome | RECORD_ABSORBED;
+            section->outcomes[site.absorbed[j]] = section->outcomes[i] | RECORD_ABSORBED;
         for (size_t j = 0; j < site.claim_count; j++)
             claim_add(comparison, site.claims[j]);
         if (outcome == OUTCOME_CHECKED)

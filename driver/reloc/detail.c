@@ -105,6 +105,17 @@ static void detail_fill(const struct site *site, struct reloc_site *detail) {
     detail->has_value = subject->has_value;
 }
 
+static enum outcome doubt_explain(struct site *site, const struct section *section,
+                                  const struct rel *rel) {
+    const struct section *guess = rel_guess(site->judge->check, section, rel);
+    if (!guess)
+        return site_unchecked(site,
+                              "it may be part of a rewritten sequence that could not be checked");
+    return site_unchecked(
+        site, "it differs, but %s has several sections %s that the map does not tell apart",
+        guess->object->name, guess->view.name);
+}
+
 void reloc_site_judge(struct reloc_check *check, struct reloc_ref ref,
                       const struct reloc_perturbation *change, struct reloc_site *detail) {
     const struct section *section = check->sections[ref.section];
@@ -121,8 +132,7 @@ void reloc_site_judge(struct reloc_check *check, struct reloc_ref ref,
     if (change && outcome == OUTCOME_CHECKED)
         outcome = leftovers_check(&site, ref.index, &original);
     if (!change && section->outcomes[ref.index] & RECORD_DOUBTED)
-        outcome = site_unchecked(
-            &site, "it may be part of a rewritten sequence that could not be checked");
+        outcome = doubt_explain(&site, section, rel);
     *detail = (struct reloc_site){
         .ref = ref,
         .has_rel = true,
@@ -172,7 +182,7 @@ static void reading_add(struct collector *collector, int kind, struct reading re
             return;
         enum dynamic_kind meaning = fixup->row->dynamic;
         bool ignores_place = meaning == DYNAMIC_GLOB_DAT || meaning == DYNAMIC_JUMP_SLOT ||
-                             meaning == DYNAMIC_TLSDESC;
+                             meaning == DYNAMIC_TLSDESC || fixup->addend_packed;
         if (meaning != DYNAMIC_DTPMOD && fixup->addend_at)
             dependency_add(collector, DEPENDS_DYNAMIC, fixup->addend_at, word);
         else if (meaning != DYNAMIC_DTPMOD && !ignores_place)

@@ -9,12 +9,29 @@ enum {
     VERSION_LIMIT = 0x8000
 };
 
+// Android's dynamic tags, which elf.h lacks.
+enum {
+    ANDROID_REL = 0x6000000f,
+    ANDROID_RELSZ = 0x60000010,
+    ANDROID_RELA = 0x60000011,
+    ANDROID_RELASZ = 0x60000012,
+    ANDROID_RELR = 0x6fffe000,
+    ANDROID_RELRSZ = 0x6fffe001,
+};
+
 // The entries beyond the standard ones.
 struct extensions {
     uint64_t gnu_hash, versym, verdef, verneed;
 };
 
 static void tag_note(struct image *image, struct extensions *more, uint64_t tag, uint64_t value) {
+    tag = tag == ANDROID_RELR ? DT_RELR : tag == ANDROID_RELRSZ ? DT_RELRSZ : tag;
+    if (tag == ANDROID_REL || tag == ANDROID_RELA) {
+        image->android.address = value;
+        image->android.has_addends = tag == ANDROID_RELA;
+    }
+    if (tag == ANDROID_RELSZ || tag == ANDROID_RELASZ)
+        image->android.size = value;
     if (tag < DYNAMIC_TAGS)
         image->tags[tag] = value;
     if (tag == DT_SYMBOLIC || (tag == DT_FLAGS && value & DF_SYMBOLIC))

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "reloc/packed.h"
 
 enum {
     COMPRESSION_ZSTD = 2,        // ELFCOMPRESS_ZSTD, which older elf.h files lack
@@ -211,44 +212,16 @@ static void rels_sort(struct rel *rels, uint32_t count) {
     free(spare);
 }
 
-static bool rel_get(Elf_Data *data, bool has_addend, uint32_t index, GElf_Rela *entry) {
-    if (has_addend)
-        return gelf_getrela(data, (int)index, entry);
-    GElf_Rel plain;
-    if (!gelf_getrel(data, (int)index, &plain))
-        return false;
-    *entry = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-    return true;
-}
+// The entries of one relocation section.
+struct rel_table {
+    struct rel *rels; // in the file's arena
+    uint32_t count;   // how many
+    bool has_addends; // if not, they are in place
+};
 
-bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_count,
-                   struct rel **rels, uint32_t *count) {
-    bool has_addend = file->sections[index].sh_type == SHT_RELA, sorted = true;
-    Elf_Data *data = NULL;
-    uint32_t entries = 0;
-    if (!table_get(file, index, has_addend ? ELF_T_RELA : ELF_T_REL, &data, &entries))
-        return false;
-    *rels = arena_alloc(file->arena, entries, sizeof **rels);
-    for (uint32_t i = 0; i < entries; i++) {
-        GElf_Rela entry;
-        if (!rel_get(data, has_addend, i, &entry))
-            return elf_file_fault(file, "section %zu: %s", index, elf_errmsg(-1));
-        uint32_t symbol = GELF_R_SYM(entry.r_info);
-        if (symbol && symbol >= symbol_count)
-            return elf_file_fault(file, "relocation %u of %s names symbol %u, which is absent", i,
-                                  elf_file_section_name(file, index), symbol);
-        (*rels)[i] =
-            (struct rel){entry.r_offset, GELF_R_TYPE(entry.r_info), symbol, entry.r_addend};
-        sorted &= i == 0 || (*rels)[i - 1].offset <= entry.r_offset;
-    }
-    if (!sorted)
-        rels_sort(*rels, entries);
-    *count = entries;
-    return true;
-}
-
-void rels_read_addends(const struct arch *arch, const struct section_view *view, struct rel *rels,
-                       uint32_t count, bool has_addends) {
+// Adds to the addends what the section's contents hold: all of it for REL, seldom any for RELA.
+static void rels_read_addends(const struct arch *arch, const struct section_view *view,
+                              struct rel *rels, uint32_t count, bool has_addends) {
     for (uint32_t i = 0; view->bytes && i < count; i++) {
         const struct row *row = arch_row(arch, rels[i].type);
         if (!row || row->flags & ROW_NO_ADDEND ||
@@ -259,6 +232,75 @@ void rels_read_addends(const struct arch *arch, const struct section_view *view,
         rels[i].addend +=
             (uint64_t)(row->addend ? row->addend(container) : field_decode(&row->field, container));
     }
+}
+
+static bool rel_get(Elf_Data *data, bool has_addend, uint32_t index, GElf_Rela *entry) {
+    if (has_addend)
+        return gelf_getrela(data, (int)index, entry);
+    GElf_Rel plain;
+    if (!gelf_getrel(data, (int)index, &plain))
+        return false;
+    *entry = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    return true;
+}
+
+static bool plain_rels_read(const struct elf_file *file, size_t index, struct rel_table *table) {
+    table->has_addends = file->sections[index].sh_type == SHT_RELA;
+    Elf_Data *data = NULL;
+    if (!table_get(file, index, table->has_addends ? ELF_T_RELA : ELF_T_REL, &data, &table->count))
+        return false;
+    table->rels = arena_alloc(file->arena, table->count, sizeof *table->rels);
+    for (uint32_t i = 0; i < table->count; i++) {
+        GElf_Rela entry;
+        if (!rel_get(data, table->has_addends, i, &entry))
+            return elf_file_fault(file, "section %zu: %s", index, elf_errmsg(-1));
+        table->rels[i] = (struct rel){entry.r_offset, GELF_R_TYPE(entry.r_info),
+                                      GELF_R_SYM(entry.r_info), entry.r_addend};
+    }
+    return true;
+}
+
+static bool compact_rels_read(const struct elf_file *file, size_t index, struct rel_table *table) {
+    const GElf_Shdr *section = &file->sections[index];
+    unsigned word = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    struct packed packed;
+    bool read =
+        packed_read_crel(file->bytes + section->sh_offset, section->sh_size, word, &packed) &&
+        packed.count <= INT32_MAX;
+    AUTO_FREE struct rel *rels = packed.rels;
+    if (!read)
+        return elf_file_fault(file, "section %zu does not hold whole entries", index);
+    *table = (struct rel_table){arena_alloc(file->arena, packed.count, sizeof *rels), packed.count,
+                                packed.has_addends};
+    if (rels)
+        memcpy(table->rels, rels, packed.count * sizeof *rels);
+    return true;
+}
+
+bool section_type_holds_rels(uint32_t type) {
+    return type == SHT_REL || type == SHT_RELA || type == PACKED_SHT_CREL;
+}
+
+bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_count,
+                   struct section_view *view, bool *has_addends) {
+    struct rel_table table = {0};
+    bool compact = file->sections[index].sh_type == PACKED_SHT_CREL, sorted = true;
+    if (!(compact ? compact_rels_read : plain_rels_read)(file, index, &table))
+        return false;
+    for (uint32_t i = 0; i < table.count; i++) {
+        uint32_t symbol = table.rels[i].symbol;
+        if (symbol && symbol >= symbol_count)
+            return elf_file_fault(file, "relocation %u of %s names symbol %u, which is absent", i,
+                                  elf_file_section_name(file, index), symbol);
+        sorted &= i == 0 || table.rels[i - 1].offset <= table.rels[i].offset;
+    }
+    if (!sorted)
+        rels_sort(table.rels, table.count);
+    rels_read_addends(elf_file_arch(file), view, table.rels, table.count, table.has_addends);
+    view->rels = table.rels;
+    view->rel_count = table.count;
+    *has_addends = table.has_addends;
+    return true;
 }
 
 // Replaces the view's contents, after `skip` bytes of header, with `size` decompressed bytes.

@@ -53,19 +53,18 @@ const char *elf_file_section_name(const struct elf_file *file, size_t index);
 // Reads the symbol table in section `index` into a new array.
 bool elf_file_symbols(const struct elf_file *file, size_t index, struct symbol **symbols,
                       uint32_t *count);
-// Reads the REL or RELA table in section `index` into a new array, sorted by offset. A REL entry's
-// addend is left as zero.
+// Says whether sections of this type are REL, RELA or CREL tables.
+bool section_type_holds_rels(uint32_t type);
+// Gives `view` the relocations in section `index`, sorted by offset and with their whole addends.
+// Stores whether the table states addends. The file's target must be known.
 bool elf_file_rels(const struct elf_file *file, size_t index, uint32_t symbol_count,
-                   struct rel **rels, uint32_t *count);
+                   struct section_view *view, bool *has_addends);
 // Returns ".debug_x" for ".zdebug_x", the old name of a compressed section; any other as it is.
 const char *section_name_plain(struct arena *arena, const char *name);
 // Fills in a section's name, flags, size, alignment and contents. If it had to be decompressed,
 // stores the buffer in *owned, for the caller to free.
 bool elf_file_view(const struct elf_file *file, size_t index, struct section_view *view,
                    uint8_t **owned);
-// Adds to the addends what the section's contents hold: all of it for REL, seldom any for RELA.
-void rels_read_addends(const struct arch *arch, const struct section_view *view, struct rel *rels,
-                       uint32_t count, bool has_addends);
 
 // Says whether `size` bytes at `offset` lie within `limit` bytes.
 static inline bool span_fits(uint64_t offset, uint64_t size, uint64_t limit) {

@@ -169,10 +169,13 @@ static bool record_matches(const struct arch *arch, const struct section *sectio
     const struct section_view *view = &section->view;
     uint32_t next = section_rel_at(view, in->offset + HEADER);
     for (uint64_t at = HEADER; at < in->size || at < out->size; at++) {
-        uint64_t start, end = 0;
-        while (next < view->rel_count && at < in->size &&
-               view->rels[next].offset <= in->offset + at)
-            rel_reach(arch, &view->rels[next++], &start, &end);
+        uint64_t end = 0;
+        for (;
+             next < view->rel_count && at < in->size && view->rels[next].offset <= in->offset + at;
+             next++) {
+            const struct row *row = arch_row(arch, view->rels[next].type);
+            end = view->rels[next].offset + (row ? row->field.size : arch->word);
+        }
         if (end > in->offset + at)
             at = end - in->offset - 1;
         else if ((at < in->size ? view->bytes[in->offset + at] : 0) !=
@@ -199,19 +202,27 @@ static struct piece record_keep(struct reloc_check *check, struct section *secti
                           frames->position + out->offset + HEADER, PIECE_KEPT};
 }
 
-// Finds the output FDE for the code at a position: of several, one with the same contents.
+// Finds the output FDE for the code at a position: of several, the last with the same contents.
+// Counts those that have them in `alike`, which may be NULL.
 static bool fde_find(const struct reloc_check *check, const struct section *section,
                      const struct record *in, const struct output_frames *frames, uint64_t code,
-                     struct record *out) {
+                     struct record *out, unsigned *alike) {
     const struct index *index = &frames->by_code;
     size_t first = index_find(index, code), end = first;
     while (end < index->count && end - first < RIVALS_MOST && index->entries[end].key == code)
         end++;
-    for (size_t i = end; i-- > first;)
-        if (record_read(frames->records, index->entries[i].position, out) &&
-            (i == first || record_matches(check->arch, section, in, frames->records, out)))
-            return true;
-    return false;
+    if (first == end || !record_read(frames->records, index->entries[first].position, out))
+        return false;
+    for (size_t i = first + !alike; i < end; i++) {
+        struct record rival;
+        if (!record_read(frames->records, index->entries[i].position, &rival) ||
+            !record_matches(check->arch, section, in, frames->records, &rival))
+            continue;
+        *out = rival;
+        if (alike)
+            ++*alike;
+    }
+    return true;
 }
 
 // Says whether an FDE covers no bytes, as that of a function which is never entered does.
@@ -275,8 +286,10 @@ static void fde_place(struct reloc_check *check, struct section *section, const 
             section_add_piece(section, piece);
         return;
     }
-    bool found = fde_find(check, section, fde, frames, section_position(subject, offset), &out);
-    if (empty && !(found && record_matches(check->arch, section, fde, frames->records, &out)))
+    unsigned alike = 0;
+    bool found = fde_find(check, section, fde, frames, section_position(subject, offset), &out,
+                          empty ? &alike : NULL);
+    if (empty && alike != 1) // linkers may drop it, and nothing tells it from an empty neighbour's
         return;
     if (!found)
         piece.state = PIECE_MISSING;

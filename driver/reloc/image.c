@@ -145,19 +145,13 @@ static void outputs_index(struct image *image) {
 static bool output_rels_read(struct image *image, const struct elf_file *file) {
     for (size_t i = 1; i < file->section_count; i++) {
         const GElf_Shdr *header = &file->sections[i];
-        if (header->sh_type != SHT_REL && header->sh_type != SHT_RELA)
+        if (!section_type_holds_rels(header->sh_type))
             continue;
         if (header->sh_info >= image->output_count || image->outputs[header->sh_info].view.rels)
             return elf_file_fault(file, "relocation section %zu has no section of its own", i);
         struct output *output = &image->outputs[header->sh_info];
-        struct rel *rels = NULL;
-        bool read = elf_file_rels(file, i, image->symbol_count, &rels, &output->view.rel_count);
-        output->view.rels = rels;
-        output->has_addends = header->sh_type == SHT_RELA;
-        if (!read)
+        if (!elf_file_rels(file, i, image->symbol_count, &output->view, &output->has_addends))
             return false;
-        rels_read_addends(image->arch, &output->view, rels, output->view.rel_count,
-                          output->has_addends);
     }
     return true;
 }
@@ -259,17 +253,29 @@ void image_close(struct image *image) {
     *image = (struct image){0};
 }
 
-struct output *image_output_named(const struct image *image, const char *name) {
+// Returns how many outputs have names that sort before `name`, or with `inclusive`, not after it.
+static size_t outputs_before(const struct image *image, const char *name, bool inclusive) {
     size_t low = 0, high = image->output_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (strcmp(image->named[middle]->view.name, name) < 0)
+        if (strcmp(image->named[middle]->view.name, name) < inclusive)
             low = middle + 1;
         else
             high = middle;
     }
-    bool found = low < image->output_count && !strcmp(image->named[low]->view.name, name);
-    return found && *name ? image->named[low] : NULL;
+    return low;
+}
+
+size_t image_outputs_named(const struct image *image, const char *name, struct output ***outputs) {
+    size_t first = outputs_before(image, name, false);
+    size_t count = *name ? outputs_before(image, name, true) - first : 0;
+    *outputs = count ? image->named + first : NULL;
+    return count;
+}
+
+struct output *image_output_named(const struct image *image, const char *name) {
+    struct output **outputs;
+    return image_outputs_named(image, name, &outputs) ? *outputs : NULL;
 }
 
 struct output *image_output_at(const struct image *image, uint64_t position) {

@@ -39,7 +39,8 @@ struct export {
 struct fixup {
     struct rel rel;        // `offset` is an address; a REL or RELR addend has been read
     const struct row *row; // NULL for an unknown type
-    uint64_t addend_at;    // the file offset of a RELA entry's addend; 0 if it is in place
+    uint64_t addend_at;    // the file offset of a RELA entry's addend; 0 if it has no such word
+    bool addend_packed;    // it is in a packed table, and so is not in place either
     uint32_t plt_index;    // its place in DT_JMPREL, or UINT32_MAX
 };
 
@@ -83,15 +84,19 @@ struct image {
     uint32_t symbol_count;  // 0 if it is stripped
 
     uint64_t tags[DYNAMIC_TAGS]; // the dynamic section's standard entries; 0 if absent
-    bool symbolic;               // DT_SYMBOLIC or DF_SYMBOLIC
-    bool binds_now;              // no slot is bound lazily
-    bool text_relocations;       // the loader may write to read-only segments
-    struct export *exports;      // .dynsym
-    uint32_t export_count;       // how many
-    struct fixup *fixups;        // by address
-    size_t fixup_count;          // how many
-    struct load loads[2];        // at base 0, then elsewhere
-    unsigned load_count;         // 2 if it is movable
+    struct {
+        uint64_t address, size; // 0 if absent
+        bool has_addends;       // it stands for a RELA table
+    } android;                  // Android's packed relocations
+    bool symbolic;              // DT_SYMBOLIC or DF_SYMBOLIC
+    bool binds_now;             // no slot is bound lazily
+    bool text_relocations;      // the loader may write to read-only segments
+    struct export *exports;     // .dynsym
+    uint32_t export_count;      // how many
+    struct fixup *fixups;       // by address
+    size_t fixup_count;         // how many
+    struct load loads[2];       // at base 0, then elsewhere
+    unsigned load_count;        // 2 if it is movable
 };
 
 // Reads an image or a shared library, but not its dynamic relocations.
@@ -102,6 +107,8 @@ void image_adopt_outputs(struct image *image, const Map *map);
 void image_close(struct image *image);
 // Returns the first output section of that name, or NULL.
 struct output *image_output_named(const struct image *image, const char *name);
+// Stores the output sections of that name, in the file's order, and returns how many there are.
+size_t image_outputs_named(const struct image *image, const char *name, struct output ***outputs);
 // Returns the output section that holds a position, or NULL.
 struct output *image_output_at(const struct image *image, uint64_t position);
 // Returns the section, not a loaded one, from whose start a position is counted; or NULL.

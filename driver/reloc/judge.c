@@ -15,6 +15,15 @@ bool rel_is_counted(const struct section *section, const struct rel *rel) {
     return rel->offset - piece->offset < piece->size;
 }
 
+const struct section *rel_guess(const struct reloc_check *check, const struct section *section,
+                                const struct rel *rel) {
+    uint64_t offset;
+    const struct section *target =
+        section->guessed ? section
+                         : section_referenced(check, section->object, rel->symbol, &offset);
+    return target && target->guessed ? target : NULL;
+}
+
 // Returns the bits that a row writes. A hook's row without a layout is taken to write them all.
 static uint64_t row_mask(const struct row *row) {
     if (!row || row->flags & ROW_MARKER || !row->field.size)

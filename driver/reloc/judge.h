@@ -67,6 +67,9 @@ enum outcome site_judge(struct judge *judge, const struct section *section, uint
                         struct site *site);
 // Says whether a relocation is counted: it is not, if its unwind record was dropped.
 bool rel_is_counted(const struct section *section, const struct rel *rel);
+// Returns the relocation's section or its symbol's, if that one's place is a guess; otherwise NULL.
+const struct section *rel_guess(const struct reloc_check *check, const struct section *section,
+                                const struct rel *rel);
 
 // shortcut.c
 

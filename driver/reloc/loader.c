@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "reloc/packed.h"
 
 // The made-up values, for 32-bit and 64-bit targets.
 static const struct made_up {
@@ -124,6 +125,22 @@ static bool table_outside(const struct image *image) {
                      image->path);
 }
 
+static bool addend_is_in_place(const struct fixup *fixup) {
+    return !fixup->addend_at && !fixup->addend_packed;
+}
+
+static bool fixup_add(struct image *image, struct fixup fixup) {
+    if (fixup.rel.symbol && fixup.rel.symbol >= image->export_count)
+        return error_set("%s is truncated or malformed: a dynamic relocation names symbol %u, "
+                         "which is absent; build it again",
+                         image->path, fixup.rel.symbol);
+    fixup.row = arch_row(image->arch, fixup.rel.type);
+    if (addend_is_in_place(&fixup))
+        fixup.rel.addend = addend_in_place(image, &fixup);
+    *ARRAY_PUSH(image->fixups, image->fixup_count) = fixup;
+    return true;
+}
+
 static bool table_read(struct image *image, uint64_t address, uint64_t size, bool has_addend,
                        bool is_plt) {
     size_t word = image->arch->word, entry = (has_addend ? 3 : 2) * word;
@@ -136,21 +153,37 @@ static bool table_read(struct image *image, uint64_t address, uint64_t size, boo
         if (!is_plt && address + at - image->tags[DT_JMPREL] < image->tags[DT_PLTRELSZ])
             continue;
         uint64_t info = le_read(table + at + word, word);
-        struct fixup *fixup = ARRAY_PUSH(image->fixups, image->fixup_count);
-        fixup->rel.offset = le_read(table + at, word);
-        fixup->rel.type = word == 8 ? (uint32_t)info : (uint8_t)info;
-        fixup->rel.symbol = info >> (word == 8 ? 32 : 8);
-        if (fixup->rel.symbol && fixup->rel.symbol >= image->export_count)
-            return error_set("%s is truncated or malformed: a dynamic relocation names symbol %u, "
-                             "which is absent; build it again",
-                             image->path, fixup->rel.symbol);
-        fixup->row = arch_row(image->arch, fixup->rel.type);
-        fixup->plt_index = is_plt ? at / entry : UINT32_MAX;
-        fixup->addend_at = has_addend ? file_offset + at + 2 * word : 0;
-        fixup->rel.addend = has_addend ? sign_extend(le_read(table + at + 2 * word, word), 8 * word)
-                                       : addend_in_place(image, fixup);
+        struct fixup fixup = {
+            .rel.offset = le_read(table + at, word),
+            .rel.type = word == 8 ? (uint32_t)info : (uint8_t)info,
+            .rel.symbol = info >> (word == 8 ? 32 : 8),
+            .rel.addend =
+                has_addend ? sign_extend(le_read(table + at + 2 * word, word), 8 * word) : 0,
+            .plt_index = is_plt ? at / entry : UINT32_MAX,
+            .addend_at = has_addend ? file_offset + at + 2 * word : 0,
+        };
+        if (!fixup_add(image, fixup))
+            return false;
     }
     return true;
+}
+
+static bool android_read(struct image *image) {
+    uint64_t size = image->android.size;
+    const uint8_t *bytes = image_bytes(image, NULL, image->android.address, size);
+    if (!size || !bytes)
+        return !size || table_outside(image);
+    struct packed table;
+    bool read = packed_read_android(bytes, size, image->arch->word, image->file.size, &table) ||
+                error_set("%s is truncated or malformed: its packed relocations cannot be decoded; "
+                          "build it again",
+                          image->path);
+    for (size_t i = 0; read && i < table.count; i++)
+        read = fixup_add(image, (struct fixup){.rel = table.rels[i],
+                                               .addend_packed = image->android.has_addends,
+                                               .plt_index = UINT32_MAX});
+    free(table.rels);
+    return read;
 }
 
 static void relr_add(struct image *image, uint64_t address) {
@@ -184,7 +217,7 @@ static bool relr_read(struct image *image, uint64_t address, uint64_t size) {
 static bool fixups_read(struct image *image) {
     const uint64_t *tags = image->tags;
     if (image->dynamic.p_filesz)
-        return relr_read(image, tags[DT_RELR], tags[DT_RELRSZ]) &&
+        return relr_read(image, tags[DT_RELR], tags[DT_RELRSZ]) && android_read(image) &&
                table_read(image, tags[DT_RELA], tags[DT_RELASZ], true, false) &&
                table_read(image, tags[DT_REL], tags[DT_RELSZ], false, false) &&
                table_read(image, tags[DT_JMPREL], tags[DT_PLTRELSZ], tags[DT_PLTREL] == DT_RELA,
@@ -262,7 +295,8 @@ static void fixup_apply(const struct image *image, const struct load *load,
     if (!place)
         return;
     struct fixup again;
-    if (!fixup->addend_at && fixup > image->fixups && fixup[-1].rel.offset == fixup->rel.offset &&
+    if (addend_is_in_place(fixup) && fixup > image->fixups &&
+        fixup[-1].rel.offset == fixup->rel.offset &&
         size == word) { // a repeated entry takes the first one's result as its addend
         again = *fixup;
         again.rel.addend = (int64_t)le_read(place, size);

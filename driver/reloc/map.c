@@ -124,6 +124,7 @@ static void section_add(Parser *parser, const char *label, MapSection section) {
     const bool same_file = map->section_count && strcmp(map->files[last].label, label) == 0;
     section.file = same_file ? last : file_intern(parser, label);
     section.output = section.state == MAP_DISCARDED ? NULL : parser->output;
+    section.output_index = map->output_count - 1;
     section.size_before = section.size;
     map->files[section.file].listed_only = false;
     parser->section = map->section_count;

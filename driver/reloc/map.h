@@ -32,6 +32,7 @@ typedef struct {
     size_t file;          // index into Map.files
     const char *name;     // "COMMON" (mold: ".common") stands for the file's common symbols
     const char *output;   // the output section's name; NULL if discarded
+    size_t output_index;  // into Map.outputs, if it has an output; several may share a name
     MapState state;       // what `address` means
     uint64_t address;     // for a section that is not loaded, the offset in its output section
     uint64_t offset;      // MAP_PIECE: where the piece starts in the input section

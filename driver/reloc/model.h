@@ -65,7 +65,7 @@ struct section {
     uint8_t confirmed; // 1 << source, for other sources that agree
     bool has_addends;  // its relocations are RELA
     bool listed;       // a line of the map has been given to it
-    bool guessed;      // that line would fit another section too, so symbols overrule it
+    bool guessed;      // twins of its name fit the same lines of the map, and no symbol places it
     bool disputed;     // its sources disagree, which has been reported
     bool nameless;     // the image has a symbol table, and lacks a global that this defines
     bool referenced;   // a live, allocated section refers to it
@@ -105,7 +105,7 @@ enum {
     RECORD_OUTCOME = 3,   // holds the enum outcome
     RECORD_ABSORBED = 4,  // an earlier relocation's sequence includes it
     RECORD_UNCOUNTED = 8, // its record was dropped
-    RECORD_DOUBTED = 16,  // it differs, but an unchecked neighbour's rewrite may be why
+    RECORD_DOUBTED = 16,  // it differs, but a guessed place or an unchecked neighbour may be why
 };
 
 // What the global table needs of a name. Each object's are worked out on the thread that reads it.
@@ -271,6 +271,7 @@ struct reloc_check {
         struct object **objects; // several if an archive has members of one name
         size_t count;            // how many
     } * map_owners;              // for each of the map's files
+    struct output **map_outputs; // for each of the map's outputs, the image's or NULL
     struct global *globals;      // a table by name
     struct group *groups;        // a table by signature
     bool partial;                // the link had inputs that were not read

@@ -45,8 +45,8 @@ static bool section_is_consumed(const struct section *section) {
 static enum section_kind section_kind_of(const struct arch *arch, const struct section *section) {
     const struct section_view *view = &section->view;
     uint32_t type = section->type;
-    if (type == SHT_NULL || type == SHT_SYMTAB || type == SHT_STRTAB || type == SHT_REL ||
-        type == SHT_RELA || type == SHT_GROUP || section_is_consumed(section) ||
+    if (type == SHT_NULL || type == SHT_SYMTAB || type == SHT_STRTAB ||
+        section_type_holds_rels(type) || type == SHT_GROUP || section_is_consumed(section) ||
         (arch->section_rebuilt && arch->section_rebuilt(view)))
         return SECTION_IGNORED;
     // What is not loaded is neither code nor data, and matters only if relocations involve it.
@@ -89,22 +89,14 @@ static bool sections_read(struct object *object, const struct elf_file *file) {
     return true;
 }
 
-static bool rels_read(const struct arch *arch, struct object *object, const struct elf_file *file,
-                      size_t index) {
+static bool rels_read(struct object *object, const struct elf_file *file, size_t index) {
     const GElf_Shdr *header = &file->sections[index];
     if (header->sh_info == 0 || header->sh_info >= object->section_count)
         return elf_file_fault(file, "relocation section %zu applies to no section", index);
     struct section *section = &object->sections[header->sh_info];
     if (section->view.rels)
         return elf_file_fault(file, "section %u has two relocation sections", header->sh_info);
-    struct rel *rels = NULL;
-    bool read = elf_file_rels(file, index, object->symbol_count, &rels, &section->view.rel_count);
-    section->view.rels = rels;
-    section->has_addends = header->sh_type == SHT_RELA;
-    if (read)
-        rels_read_addends(arch, &section->view, rels, section->view.rel_count,
-                          section->has_addends);
-    return read;
+    return elf_file_rels(file, index, object->symbol_count, &section->view, &section->has_addends);
 }
 
 static struct group *group_add(struct object *object, const char *signature) {
@@ -153,8 +145,7 @@ static bool tables_read(const struct arch *arch, struct object *object,
             const char *name = section->view.name, *code = ".gnu.linkonce.t.";
             section->group = group_add(object, name + (text_starts(name, code) ? strlen(code) : 0));
         }
-        if ((section->type == SHT_REL || section->type == SHT_RELA) &&
-            !rels_read(arch, object, file, i))
+        if (section_type_holds_rels(section->type) && !rels_read(object, file, i))
             return false;
     }
     for (uint32_t i = 1; i < object->section_count; i++)

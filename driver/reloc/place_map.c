@@ -9,8 +9,10 @@ enum {
 struct candidate {
     struct section *section; // itself
     unsigned hash;           // of its name
+    uint64_t rank;           // of those with its name, the lower ranks are expected first
     size_t order;            // among the file's sections
     size_t first_free;       // in the first of a name: how many of that name have a line
+    bool dependent;          // some section with its name describes another
 };
 
 // Names are ordered by their hashes, which spares most comparisons of long, similar text.
@@ -22,6 +24,7 @@ static int candidate_compare(const struct candidate *candidate, unsigned hash, c
 static int candidate_order(const void *a, const void *b) {
     const struct candidate *x = a, *y = b;
     int order = candidate_compare(x, y->hash, y->section->view.name);
+    order = order ? order : number_order(x->rank, y->rank);
     return order ? order : number_order(x->order, y->order);
 }
 
@@ -34,11 +37,18 @@ static struct candidate *candidates_list(const struct map_owners *owners, size_t
             if (section->kind == SECTION_IGNORED)
                 continue;
             const char *name = section->view.name;
-            struct candidate candidate = {section, bytes_hash(name, strlen(name)), *count, 0};
+            struct candidate candidate = {section, bytes_hash(name, strlen(name)), .order = *count};
             *ARRAY_PUSH(candidates, *count) = candidate;
         }
     if (candidates)
         qsort(candidates, *count, sizeof *candidates, candidate_order);
+    for (size_t first = 0, end = 0; first < *count;) {
+        bool dependent = false;
+        for (; end < *count && candidates[end].hash == candidates[first].hash; end++)
+            dependent |= candidates[end].section->link != 0;
+        while (first < end)
+            candidates[first++].dependent = dependent;
+    }
     return candidates;
 }
 
@@ -73,7 +83,7 @@ static bool line_position(const struct reloc_check *check, const MapSection *lin
     *output = NULL;
     if (section_is_allocated(section) && !check->image.relocatable)
         return true;
-    if (!line->output || !(*output = image_output_named(&check->image, line->output)))
+    if (!line->output || !(*output = check->map_outputs[line->output_index]))
         return false;
     *position += (*output)->origin;
     return true;
@@ -139,24 +149,68 @@ static void line_apply(struct reloc_check *check, const MapSection *line, struct
     section_place(check, section, position, PLACED_BY_MAP);
 }
 
-static void file_place(struct reloc_check *check, size_t file, void *context) {
-    const struct index *by_file = context;
-    size_t count = 0, first = index_find(by_file, file), end = index_find(by_file, file + 1);
-    struct candidate *candidates = candidates_list(&check->map_owners[file], &count), *rivals;
+// Sections that each describe another, such as .stack_sizes, often differ only in their
+// relocations. They live if their subjects do, and GNU ld and lld put them in their subjects'
+// order.
+static void candidates_rank(const Map *map, struct candidate *candidates, size_t count) {
+    bool follows = map->format == MAP_BFD || map->format == MAP_LLD;
+    for (size_t i = 0; i < count; i++) {
+        const struct section *section = candidates[i].section;
+        const struct section *subject = &section->object->sections[section->link];
+        candidates[i].first_free = 0;
+        if (section->link)
+            candidates[i].rank = !subject->piece_count ? UINT64_MAX
+                                 : follows             ? subject->pieces->position
+                                                       : 0;
+    }
+    qsort(candidates, count, sizeof *candidates, candidate_order);
+}
+
+// Gives out one file's lines. Those for rivals that describe other sections are given only if
+// `dependent`, and the others only if not. Says whether there are any of the former.
+static bool lines_give(struct reloc_check *check, const struct index *by_file, size_t file,
+                       struct candidate *candidates, size_t count, bool dependent) {
+    size_t first = index_find(by_file, file), end = index_find(by_file, file + 1);
+    bool some_depend = false;
     // Lines with an address and contents choose first, as they can tell rivals apart.
-    for (int pass = 0; candidates && pass < 3; pass++)
+    for (int pass = 0; pass < 3; pass++)
         for (size_t i = first; i < end; i++) {
             const MapSection *line = &check->map->sections[by_file->entries[i].position];
             if (pass != (line->state == MAP_DISCARDED ? 2 : line->size == 0))
                 continue;
+            struct candidate *rivals;
             size_t named = candidates_named(candidates, count, line->name, &rivals);
-            struct section *section = named == 1 ? rivals->section
-                                      : named    ? rival_pick(check, line, rivals, named)
-                                                 : NULL;
+            bool depends = named > 1 && rivals->dependent;
+            some_depend |= depends;
+            if (!named || depends != dependent)
+                continue;
+            struct section *section =
+                named == 1 ? rivals->section : rival_pick(check, line, rivals, named);
             if (section && !section->listed)
                 line_apply(check, line, section);
         }
-    free(candidates);
+    return some_depend;
+}
+
+// One guess among the sections of a name also decides what is left for the others.
+static void guesses_spread(const struct candidate *candidates, size_t count) {
+    for (size_t first = 0, end = 0; first < count;) {
+        bool guessed = false;
+        for (; end < count && candidates[end].hash == candidates[first].hash; end++)
+            guessed |= candidates[end].section->guessed;
+        for (; first < end; first++)
+            candidates[first].section->guessed = guessed;
+    }
+}
+
+static void file_place(struct reloc_check *check, size_t file, void *by_file) {
+    size_t count = 0;
+    AUTO_FREE struct candidate *candidates = candidates_list(&check->map_owners[file], &count);
+    if (candidates && lines_give(check, by_file, file, candidates, count, false)) {
+        candidates_rank(check->map, candidates, count);
+        lines_give(check, by_file, file, candidates, count, true);
+    }
+    guesses_spread(candidates, count);
 }
 
 // Makes each object the concern of one file of the map, though the map may spell it several ways.
@@ -176,9 +230,30 @@ static size_t *files_unify(const struct reloc_check *check) {
     return leaders;
 }
 
+// Finds the image's section for each of the map's. With -r, several may have one name: those go in
+// order, where the map may list empty ones that the image lacks.
+static void outputs_pair(struct reloc_check *check) {
+    const Map *map = check->map;
+    AUTO_FREE size_t *taken = xcalloc(check->image.output_count, sizeof *taken);
+    check->map_outputs = arena_alloc(&check->arena, map->output_count, sizeof *check->map_outputs);
+    for (size_t i = 0; i < map->output_count; i++) {
+        struct output **named;
+        const char *name = section_name_plain(&check->arena, map->outputs[i].name);
+        size_t count = image_outputs_named(&check->image, name, &named);
+        if (count == 0)
+            continue;
+        size_t *next = &taken[named - check->image.named];
+        while (*next + 1 < count && map->outputs[i].size && !named[*next]->view.size)
+            ++*next;
+        check->map_outputs[i] = named[*next];
+        *next += *next + 1 < count && (map->outputs[i].size || !named[*next]->view.size);
+    }
+}
+
 void place_by_map(struct reloc_check *check) {
     if (!check->map)
         return;
+    outputs_pair(check);
     size_t *leaders = files_unify(check);
     struct index by_file = {0};
     for (size_t i = 0; i < check->map->section_count; i++) {

@@ -3,6 +3,11 @@
 
 #include <inttypes.h>
 
+static void guess_doubt(struct reloc_check *check, struct section *section) {
+    remark_gap(check, section, "%s has several sections %s that the map does not tell apart",
+               section->object->name, section->view.name);
+}
+
 static void alignment_verify(struct reloc_check *check, struct section *section) {
     const struct piece *first = section->pieces;
     uint64_t address = first->position - section_origin(check, section),
@@ -11,6 +16,10 @@ static void alignment_verify(struct reloc_check *check, struct section *section)
         (section->piece_count > 1 && !section->shrunk && section->source != PLACED_EXPLICITLY))
         return;
     bool folded = section->source == PLACED_BY_FOLDING;
+    if (section->guessed && section->source == PLACED_BY_MAP) {
+        guess_doubt(check, section);
+        return;
+    }
     if (check->link.script && !folded) {
         remark_gap(check, section,
                    "a section is less aligned than it asks, which SUBALIGN in the linker script "
@@ -97,7 +106,11 @@ void placement_verify(struct reloc_check *check) {
     extents_update(check);
     for (size_t i = 1, furthest = 0; i < check->extent_count; i++) {
         const struct extent *extent = &check->extents[i], *other = &check->extents[furthest];
-        if (extent->start < other->end && !extent->section->absent && !other->section->absent)
+        bool overlaps =
+            extent->start < other->end && !extent->section->absent && !other->section->absent;
+        if (overlaps && (extent->section->guessed || other->section->guessed))
+            guess_doubt(check, extent->section->guessed ? extent->section : other->section);
+        else if (overlaps)
             remark_fault(check, extent->section, 0, FAULT_PLACEMENT, "",
                          "the section overlaps %s of %s", other->section->view.name,
                          other->section->object->name);

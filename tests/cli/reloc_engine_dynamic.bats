@@ -114,3 +114,54 @@ END
     nudge app "$(section_offset app .rela.plt) + 16" 8 1
     lv 1 reloc --image app main.o
 }
+
+@test "Android's packed relocations are applied like plain ones" {
+    for as in as 'as --32'; do
+        word=.quad
+        [[ $as == as ]] || word=.long
+        $as -o main.o - <<END
+        .data
+here:   .rept 20
+        $word here + 8
+        .endr
+        $word far + 1, far + 2, far, far, far, far, other - 3
+END
+        for flags in android android+relr 'android+relr --use-android-relr-tags' 'android -z rel'; do
+            # shellcheck disable=SC2086 # several flags
+            lv 0 reloc -- ld.lld-19 -shared main.o --pack-dyn-relocs=$flags
+            holds '.checked == 27'
+        done
+    done
+    as -o main.o - <<<'.data; .quad far + 5'
+    ld.lld-19 -shared main.o --pack-dyn-relocs=android -o packed.so
+    read -r table size < <(readelf -SW packed.so | awk '{ sub(/^.*\] /, "") } $1 == ".rela.dyn" { print "0x" $4, "0x" $5 }')
+    [ "$(peek packed.so "$table + $size - 1" 1)" = 5 ]
+    nudge packed.so "$table + $size - 1" 1 1
+    lv 1 reloc --image packed.so main.o
+    holds '[.mismatches[].symbol] == ["far"]'
+    poke packed.so "$table + $size - 1" 1 0x80
+    run -2 lvdrive reloc --image packed.so main.o
+    [[ $output == *'packed.so is truncated or malformed: its packed relocations'* ]]
+}
+
+@test "an object's compact relocations are read, and a linker that ignores them is caught" {
+    cat >main.c <<'END'
+extern int table[];
+int *pointers[] = {table + 300, table - 7, table};
+int table[400];
+void _start(void) { *pointers[table[1]] = table[99]; }
+END
+    for target in x86_64 i686 aarch64 riscv64; do
+        clang-19 --target=$target-linux-gnu -O1 -g -c main.c -o plain.o
+        lv 0 reloc -- ld.lld-19 plain.o
+        count=$(jq .checked report.json)
+        clang-19 --target=$target-linux-gnu -O1 -g -Wa,--crel,--allow-experimental-crel -c main.c
+        for flag in -static -r; do
+            lv 0 reloc -- ld.lld-19 $flag main.o
+            holds ".checked == $count"
+        done
+    done
+    clang-19 -O1 -Wa,--crel,--allow-experimental-crel -c main.c
+    lv 1 reloc -- ld.gold main.o
+    because 'not applied'
+}

@@ -186,3 +186,69 @@ END
         holds '.checked > 0.5 * .relocations'
     done
 }
+
+# twins_write: three functions, each with a table of one name that differs only in its relocation.
+# The tables are in the reverse of the functions' order, and nothing calls `b`.
+twins_write() {
+    object twins <<'END'
+        .macro function name, body
+        .section .text.\name, "ax"
+\name:  \body
+        .endm
+        .macro table name, number
+        .section table, "ao", @progbits, \name, unique, \number
+        .quad \name
+        .endm
+        .globl _start
+        function _start, "call a"
+        function b, "nop"
+        function a, "ret"
+        table a, 1
+        table b, 2
+        table _start, 3
+END
+}
+
+@test "sections of one name that describe others are matched with the map through those" {
+    twins_write
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" twins.o
+        holds '.checked == 4'
+    done
+    for linker in ld.bfd ld.lld-19; do
+        lv 0 reloc -- "$linker" --gc-sections twins.o
+        holds '.checked == 3'
+    done
+}
+
+@test "a difference is unchecked, not wrong, where the map cannot tell twin sections apart" {
+    object twins <<'END'
+        .globl _start
+_start: ret
+        .section table, "a", unique, 1
+        .quad _start + 1
+        .section table, "a", unique, 2
+        .quad _start + 2
+END
+    lv 0 reloc -- ld.lld-19 twins.o
+    lv 3 reloc -- ld.lld-19 --shuffle-sections=table=-1 twins.o
+    holds '.unchecked == 2 and .mismatched == 0'
+    gap 'several sections table that the map does not tell apart'
+}
+
+@test "-r output may have several sections of one name" {
+    object groups <<'END'
+        .section .text, "axG", @progbits, one, comdat
+one:    call far
+        .section .text, "axG", @progbits, two, comdat
+        nop
+two:    jmp far + 2
+        .section .text, "axG", @progbits, three, comdat
+three:  .fill 9
+        lea two(%rip), %rax
+END
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" -r groups.o
+        holds '.checked == 3'
+    done
+}

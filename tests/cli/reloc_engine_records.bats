@@ -126,3 +126,27 @@ END
     lv 1 reloc --image bad a.o b.o
     because alpha_counter
 }
+
+@test "the unwind records of empty functions are not taken for those of their neighbours" {
+    object empty <<'END'
+        .macro function name, body
+        .section .text.\name, "ax"
+        .cfi_startproc
+        .cfi_lsda 0x1b, \name
+        \body
+        .cfi_endproc
+        .section .gcc_except_table, "a"
+\name:  .long 0
+        .endm
+        function first
+        function second
+        function third, ret
+        .text
+        .globl _start
+_start: ret
+END
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" empty.o
+        holds '.checked >= 2'
+    done
+}

@@ -54,7 +54,7 @@ static void rels_judge(struct comparison *comparison) {
         section->outcomes[i] = outcome;
         enum fault fault = comparison->judge.fault;
         if (outcome == OUTCOME_MISMATCH && ((rel->offset < doubt_end && fault == FAULT_VALUE) ||
-                                            ((fault == FAULT_VALUE || fault == FAULT_SYMBOL) &&
+                                            (fault != FAULT_OUTSIDE && fault != FAULT_OVERLAP &&
                                              rel_guess(comparison->judge.check, section, rel))))
             section->outcomes[i] = OUTCOME_UNCHECKED | RECORD_DOUBTED;
         for (size_t j = 0; j < site.absorbed_count; j++)
@@ -129,7 +129,10 @@ static void bytes_report(struct comparison *comparison, const struct site *site,
                              ? "a dynamic relocation changes bytes that no relocation covers"
                              : "bytes that no relocation covers differ from the object's";
     snprintf(fault.reason, sizeof fault.reason, "%s", reason);
-    remark_add(comparison->judge.check, section, &fault);
+    if (section->guessed && section->map_size != section->view.size)
+        remark_guess(comparison->judge.check, section);
+    else
+        remark_add(comparison->judge.check, section, &fault);
     comparison->faults++;
 }
 

@@ -107,6 +107,11 @@ void remark_gap(struct reloc_check *check, struct section *section, const char *
     remark_add(check, section, &site);
 }
 
+void remark_guess(struct reloc_check *check, struct section *section) {
+    remark_gap(check, section, "%s has several sections %s that the map does not tell apart",
+               section->object->name, section->view.name);
+}
+
 void index_add(struct index *index, uint64_t key, uint64_t position) {
     *ARRAY_PUSH(index->entries, index->count) = (struct index_entry){key, position};
 }

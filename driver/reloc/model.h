@@ -98,6 +98,9 @@ struct extras {
     struct content **content; // merged: what each piece holds
     struct section **twins;   // folded: the placed sections that it is identical to
     size_t twin_count;        // how many
+    uint64_t misfits;         // of the last section_shrink
+    struct mention *mentions; // by the tables of the target's own
+    size_t mention_count;     // how many
     struct index entries;     // code: the keys are input offsets that control can arrive at
 };
 

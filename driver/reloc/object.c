@@ -128,6 +128,18 @@ static bool section_is_linkonce(const struct section *section) {
     return !strncmp(section->view.name, ".gnu.linkonce.", strlen(".gnu.linkonce."));
 }
 
+static void mentions_note(const struct object *object, const struct section_view *table) {
+    for (const struct rel *rel = table->rels; rel && rel < table->rels + table->rel_count; rel++) {
+        const struct symbol *symbol = rel->symbol ? &object->symbols[rel->symbol] : NULL;
+        struct section *section = symbol ? object_section_of(object, symbol) : NULL;
+        if (!section)
+            continue;
+        struct extras *extras = section_extras(section);
+        *ARRAY_PUSH(extras->mentions, extras->mention_count) =
+            (struct mention){table, rel, symbol->value + rel->addend};
+    }
+}
+
 static bool tables_read(const struct arch *arch, struct object *object,
                         const struct elf_file *file) {
     size_t groups = 0;
@@ -148,8 +160,12 @@ static bool tables_read(const struct arch *arch, struct object *object,
         if (section_type_holds_rels(section->type) && !rels_read(object, file, i))
             return false;
     }
-    for (uint32_t i = 1; i < object->section_count; i++)
-        object->sections[i].kind = section_kind_of(arch, &object->sections[i]);
+    for (uint32_t i = 1; i < object->section_count; i++) {
+        struct section *section = &object->sections[i];
+        section->kind = section_kind_of(arch, section);
+        if (arch->section_rebuilt && arch->section_rebuilt(&section->view))
+            mentions_note(object, &section->view);
+    }
     return true;
 }
 
@@ -218,6 +234,7 @@ void object_free(struct object *object) {
             free(section->extras->claims);
             free(section->extras->entries.entries);
             free(section->extras->twins);
+            free(section->extras->mentions);
             free(section->extras);
         }
         free(section->owned);

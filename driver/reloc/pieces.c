@@ -1,6 +1,10 @@
 // The map from a section's input offsets to positions in the image, and back.
 #include "reloc/stages.h"
 
+enum {
+    SHRINK_SEARCH = 1 << 24, // bytes of shrinking to try, in all, to find one section's start
+};
+
 // The state behind a struct shrink.
 struct shrinking {
     struct shrink job;         // first, so that the job leads back here
@@ -94,24 +98,10 @@ void shrink_claim(struct shrink *shrink, uint64_t offset, uint64_t count) {
     *ARRAY_PUSH(extras->claims, extras->claim_count) = (struct claim){offset, count};
 }
 
-const struct section_view *shrink_sibling(struct shrink *shrink, const char *name) {
-    const struct object *object = ((struct shrinking *)shrink)->section->object;
-    for (uint32_t i = 1; i < object->section_count; i++)
-        if (!strcmp(object->sections[i].view.name, name))
-            return &object->sections[i].view;
-    return NULL;
-}
-
-bool shrink_symbol(struct shrink *shrink, uint32_t symbol, const struct section_view **section,
-                   uint64_t *value) {
-    const struct object *object = ((struct shrinking *)shrink)->section->object;
-    const struct section *owner =
-        symbol < object->symbol_count ? object_section_of(object, &object->symbols[symbol]) : NULL;
-    if (!owner)
-        return false;
-    *section = &owner->view;
-    *value = object->symbols[symbol].value;
-    return true;
+size_t shrink_mentions(const struct shrink *shrink, const struct mention **mentions) {
+    const struct extras *extras = ((const struct shrinking *)shrink)->section->extras;
+    *mentions = extras ? extras->mentions : NULL;
+    return extras ? extras->mention_count : 0;
 }
 
 bool shrink_target(struct shrink *shrink, const struct rel *rel, uint64_t *address) {
@@ -133,6 +123,18 @@ bool shrink_target(struct shrink *shrink, const struct rel *rel, uint64_t *addre
         return false;
     *address += section_position(target.section, offset) - offset;
     return true;
+}
+
+bool section_may_shrink(const struct reloc_check *check, const struct section *section) {
+    const struct section_view *view = &section->view;
+    if (!check->arch->section_shrink || check->image.relocatable)
+        return false;
+    for (uint32_t i = 0; i < view->rel_count; i++) {
+        const struct row *row = arch_row(check->arch, view->rels[i].type);
+        if (row && row->flags & ROW_MARKER)
+            return true;
+    }
+    return section->extras && section->extras->mention_count;
 }
 
 void section_shrink(struct reloc_check *check, struct section *section, unsigned round) {
@@ -161,6 +163,8 @@ void section_shrink(struct reloc_check *check, struct section *section, unsigned
         section->extras->claim_count = 0;
     }
     check->arch->section_shrink(&state.job);
+    if (section->extras || state.job.misfits)
+        section_extras(section)->misfits = state.job.misfits;
     section_unplace(section);
     section->pieces = &section->whole;
     section->piece_count = 1;
@@ -171,6 +175,39 @@ void section_shrink(struct reloc_check *check, struct section *section, unsigned
     section->pieces = state.result.pieces;
     section->piece_count = state.result.piece_count;
     section->shrunk = true;
+}
+
+bool section_anchor(struct reloc_check *check, struct section *section, uint64_t offset,
+                    uint64_t position, enum placement_source source) {
+    const struct section_view *view = &section->view;
+    if (!section_may_shrink(check, section) || !(view->flags & SHF_EXECINSTR) || !view->bytes ||
+        !view->rel_count || view->rels[0].offset >= offset) {
+        section_place(check, section, position - offset, source);
+        return true;
+    }
+    // The start lies nearer by what was deleted before the offset, which is known only once the
+    // start is. So each is tried, and the one that best explains the output wins.
+    uint64_t tries = SHRINK_SEARCH / (view->size + 1) + 1, least = UINT64_MAX, best = 0;
+    for (uint64_t lost = 0; lost <= offset && tries && least; lost++) {
+        uint64_t start = position - offset + lost;
+        const uint8_t *out = image_bytes(&check->image, NULL, start, 1);
+        if (!out || start % view->align || (view->rels[0].offset && *out != view->bytes[0]))
+            continue;
+        tries--;
+        section_place(check, section, start, source);
+        uint64_t misfits = section->extras ? section->extras->misfits : 0;
+        if (section_position(section, offset) == position && misfits < least) {
+            least = misfits;
+            best = start;
+        }
+    }
+    if (least != UINT64_MAX) {
+        section_place(check, section, best, source);
+        return true;
+    }
+    section_unplace(section);
+    section->source = PLACED_NOWHERE;
+    return false;
 }
 
 void sections_shrink_again(struct reloc_check *check) {

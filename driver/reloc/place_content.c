@@ -202,9 +202,27 @@ static bool section_is_sought(const struct reloc_check *check, const struct sect
                                           (section_is_allocated(section) || !check->collected)));
 }
 
+// The search took the section to be whole. If it fits better as shrunken, the match was luck. So
+// is one with flaws where the link was relaxed, as code that has shrunk is nowhere as it was.
+static bool quest_place(struct reloc_check *check, const struct quest *quest, bool relaxed) {
+    struct section *section = quest->section;
+    uint8_t liveness = section->liveness;
+    if (section_anchor(check, section, quest->key_at, quest->position + quest->key_at,
+                       PLACED_BY_CONTENT) &&
+        !section->shrunk && !(relaxed && section->extras && section->extras->misfits))
+        return true;
+    section_unplace(section);
+    section->source = PLACED_NOWHERE;
+    section->liveness = liveness;
+    return false;
+}
+
 // Places the sections that match in one place only, unless two of them want the same bytes.
 static size_t quests_conclude(struct reloc_check *check, const struct quest *quests, size_t count) {
     struct index found = {0};
+    size_t lost = 0; // one may be a fault, and more are a sign of relaxation
+    for (size_t i = 0; i < count; i++)
+        lost += !quests[i].exact && section_may_shrink(check, quests[i].section);
     for (size_t i = 0; i < count; i++)
         if (quests[i].exact == 1 || (quests[i].exact == 0 && quests[i].near == 1))
             index_add(&found, quests[i].position, i);
@@ -222,10 +240,7 @@ static size_t quests_conclude(struct reloc_check *check, const struct quest *que
             tied = best && (quest->clean == best->clean || (tied && quest->clean < best->clean));
             best = !best || quest->clean > best->clean ? quest : best;
         }
-        if (best && !tied) {
-            section_place(check, best->section, best->position, PLACED_BY_CONTENT);
-            placed++;
-        }
+        placed += best && !tied && quest_place(check, best, lost > 1);
     }
     free(found.entries);
     return placed;

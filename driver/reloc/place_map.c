@@ -2,8 +2,12 @@
 #include "reloc/stages.h"
 
 enum {
-    RIVALS_COMPARED = 32
-}; // sections of one name and size that are told apart by content
+    RIVALS_COMPARED = 32, // sections of one name and size that are told apart by content
+    // What counts against a section for a line. The lowest bit only breaks ties.
+    MISFIT_SHRUNK = 2,
+    MISFIT_BYTE = 4,
+    MISFIT_SIZE = 1 << 20,
+};
 
 // A section that one of a file's lines may mean.
 struct candidate {
@@ -89,15 +93,18 @@ static bool line_position(const struct reloc_check *check, const MapSection *lin
     return true;
 }
 
-// Says how badly a section fits a line; 0 is best.
+// Says how badly a section fits a line; 0 is best. A shrunken section's contents say nothing, so
+// it ranks between one with the line's bytes and one with others.
 static uint64_t line_misfit(const struct reloc_check *check, const MapSection *line,
                             const struct section *section) {
     uint64_t position, size = section->view.size, misfit = !section->object->loaded;
     struct output *output;
+    if (size > line->size && size != line->size_before && section_may_shrink(check, section))
+        return misfit + MISFIT_SHRUNK;
     if (size != line->size_before)
-        misfit += check->arch->section_shrink && size > line->size ? 1u << 10 : 1u << 20;
+        misfit += MISFIT_SIZE;
     if (line->state == MAP_PLACED && line_position(check, line, section, &position, &output))
-        misfit += 2 * content_distance(check, section, position, 255);
+        misfit += MISFIT_BYTE * content_distance(check, section, position, 255);
     return misfit;
 }
 
@@ -120,13 +127,13 @@ static struct section *rival_pick(const struct reloc_check *check, const MapSect
             best = section;
             best_misfit = misfit;
         }
-        if (++compared >= RIVALS_COMPARED && best_misfit < 2) {
+        if (++compared >= RIVALS_COMPARED && best_misfit < MISFIT_BYTE) {
             tied = true;
             break;
         }
     }
     if (best)
-        best->guessed = tied;
+        best->guessed = tied || best->view.size != line->size_before;
     return best;
 }
 

@@ -3,10 +3,6 @@
 
 #include <inttypes.h>
 
-enum {
-    SHRINK_SEARCH = 1 << 24
-}; // bytes of shrinking to try, in all, to find one section's start
-
 // A local symbol's name, alone or with its source file.
 struct local {
     const struct symbol *in_image; // the image's entry
@@ -136,35 +132,6 @@ static bool global_anchor(const struct reloc_check *check, struct anchor *anchor
     return image_symbol_position(&check->image, stated, &anchor->position);
 }
 
-// Places a section so that the anchor lands where it should. Shrinking may have moved it nearer
-// to the start, by an amount that is known only once the start is.
-static void anchor_apply(struct reloc_check *check, struct section *section,
-                         const struct anchor *anchor) {
-    uint64_t start = anchor->position - anchor->offset;
-    bool may_shrink = check->arch->section_shrink && !check->image.relocatable &&
-                      section->view.flags & SHF_EXECINSTR && section->view.rel_count &&
-                      section->view.rels[0].offset < anchor->offset;
-    if (!may_shrink) {
-        section_place(check, section, start, anchor->source);
-        return;
-    }
-    uint64_t tries = SHRINK_SEARCH / (section->view.size + 1) + 1;
-    for (uint64_t lost = 0; lost <= anchor->offset && tries; lost++) {
-        const uint8_t *out = image_bytes(&check->image, NULL, start + lost, 1);
-        uint64_t before = section->view.rels[0].offset;
-        if (!out || (start + lost) % section->view.align || !section->view.bytes ||
-            (before && *out != section->view.bytes[0]))
-            continue;
-        tries--;
-        section_place(check, section, start + lost, anchor->source);
-        if (section_position(section, anchor->offset) == anchor->position)
-            return;
-    }
-    section_unplace(section);
-    section->source = PLACED_NOWHERE;
-    section->liveness = LIVE;
-}
-
 // Says whether something that was not read, or not understood, can have redefined a global.
 static bool global_may_be_replaced(const struct reloc_check *check, const struct symbol *symbol) {
     const struct symbol *stated = symbol->global->in_image;
@@ -292,7 +259,8 @@ static void object_anchor(struct reloc_check *check, size_t index, void *locals)
         if (section_wants_anchor(check, section) && !anchor_is_overruled(anchor)) {
             if (!section->piece_count ||
                 section_position(section, anchor->offset) != anchor->position)
-                anchor_apply(check, section, anchor);
+                section_anchor(check, section, anchor->offset, anchor->position, anchor->source);
+            section->liveness = LIVE;
             section->guessed = false;
         }
         anchor_cross_check(check, section, anchor);

@@ -3,11 +3,6 @@
 
 #include <inttypes.h>
 
-static void guess_doubt(struct reloc_check *check, struct section *section) {
-    remark_gap(check, section, "%s has several sections %s that the map does not tell apart",
-               section->object->name, section->view.name);
-}
-
 static void alignment_verify(struct reloc_check *check, struct section *section) {
     const struct piece *first = section->pieces;
     uint64_t address = first->position - section_origin(check, section),
@@ -17,7 +12,7 @@ static void alignment_verify(struct reloc_check *check, struct section *section)
         return;
     bool folded = section->source == PLACED_BY_FOLDING;
     if (section->guessed && section->source == PLACED_BY_MAP) {
-        guess_doubt(check, section);
+        remark_guess(check, section);
         return;
     }
     if (check->link.script && !folded) {
@@ -109,7 +104,7 @@ void placement_verify(struct reloc_check *check) {
         bool overlaps =
             extent->start < other->end && !extent->section->absent && !other->section->absent;
         if (overlaps && (extent->section->guessed || other->section->guessed))
-            guess_doubt(check, extent->section->guessed ? extent->section : other->section);
+            remark_guess(check, extent->section->guessed ? extent->section : other->section);
         else if (overlaps)
             remark_fault(check, extent->section, 0, FAULT_PLACEMENT, "",
                          "the section overlaps %s of %s", other->section->view.name,

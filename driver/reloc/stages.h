@@ -26,6 +26,8 @@ void remark_fault(struct reloc_check *check, struct section *section, uint64_t o
 // Records that something without relocations was not checked. Thread-safe.
 void remark_gap(struct reloc_check *check, struct section *section, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// Records a hole in place of a finding, as the section's place is a guess. Thread-safe.
+void remark_guess(struct reloc_check *check, struct section *section);
 // Adds a place to an index.
 void index_add(struct index *index, uint64_t key, uint64_t position);
 // Sorts an index, so that it can be searched.
@@ -95,12 +97,18 @@ struct extras *section_extras(struct section *section);
 // Gives a section one address for all its bytes, and makes it live.
 void section_place(struct reloc_check *check, struct section *section, uint64_t position,
                    enum placement_source source);
+// Places a section so that an input offset lands at a position, however it has shrunk. If no start
+// gives that, leaves it unplaced and returns false.
+bool section_anchor(struct reloc_check *check, struct section *section, uint64_t offset,
+                    uint64_t position, enum placement_source source);
 // Forgets a section's pieces.
 void section_unplace(struct section *section);
 // Appends a piece, which must start at or after the end of the last.
 void section_add_piece(struct section *section, struct piece piece);
 // Returns what is subtracted from the section's positions to give the values that relocations see.
 uint64_t section_origin(const struct reloc_check *check, const struct section *section);
+// Says whether the linker may have deleted bytes of a section.
+bool section_may_shrink(const struct reloc_check *check, const struct section *section);
 // Runs the target's section_shrink, if it has one, on a section that section_place has placed.
 void section_shrink(struct reloc_check *check, struct section *section, unsigned round);
 // Runs the further rounds of section_shrink that the target asks for.

@@ -46,3 +46,30 @@ link_passes() {
     link_passes ld.lld-19 -pie main.o library.o
     holds '.unchecked == 0 and any(.types[]; .name == "R_RISCV_SUB_ULEB128")'
 }
+
+@test "a relaxed image raises no alarm without a map, with symbols or without" {
+    compile -fno-pic
+    for linker in "${LINKERS[@]}"; do
+        "${CC[@]}" "--ld-path=$(command -v "$linker")" -static main.o library.o -o app -Wl,--trace >trace
+        mapfile -t inputs < <(sed 's/^trace: //; s/(.*//' trace | awk '!seen[$0]++')
+        lv 3 reloc --judge linker --image app "${inputs[@]}"
+        holds '.mismatches == [] and .checked > 0.9 * .relocations'
+        riscv64-linux-gnu-strip app
+        lv 3 reloc --judge linker --image app "${inputs[@]}"
+        holds '.mismatches == [] and .checked > 500'
+    done
+}
+
+@test "many alike functions in sections of one name are not taken for each other once relaxed" {
+    {
+        echo 'int g[900]; int f0(int x) { return x; }'
+        for i in $(seq 800); do echo "int f$i(int x) { return f$((i - 1))(x) + g[$i] + *\"s$i\"; }"; done
+        echo 'void _start(void) { f800(1); }'
+    } >alike.c
+    "${CC[@]}" -O0 -fno-pic -ffunction-sections -fno-unique-section-names -c alike.c
+    for linker in "${LINKERS[@]}"; do
+        lv 0 reloc -- "$linker" -m elf64lriscv -s alike.o
+    done
+    ld.lld-19 -s alike.o -o app
+    lv 3 reloc --image app alike.o
+}

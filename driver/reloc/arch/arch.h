@@ -228,6 +228,7 @@ struct shrink {
     uint64_t out_available;             // bytes readable at `out`; may run past this section
     uint64_t out_size;                  // its size according to the map, or UINT64_MAX
     unsigned round;                     // 0, then up to shrink_rounds; each round starts afresh
+    uint64_t misfits; // set by the hook: how much of the output its best reading leaves unexplained
 };
 
 // Records that `count` input bytes at `offset` are not in the output. Offsets must not decrease.
@@ -236,11 +237,16 @@ void shrink_delete(struct shrink *shrink, uint64_t offset, uint64_t count);
 void shrink_insert(struct shrink *shrink, uint64_t offset, uint64_t count);
 // Records that the hook has verified these input bytes' replacement, such as rewritten padding.
 void shrink_claim(struct shrink *shrink, uint64_t offset, uint64_t count);
-// Finds a section of the same object by name, for property tables; NULL if there is none.
-const struct section_view *shrink_sibling(struct shrink *shrink, const char *name);
-// Stores the section and value of a symbol that the same object defines; false for any other.
-bool shrink_symbol(struct shrink *shrink, uint32_t symbol, const struct section_view **section,
-                   uint64_t *value);
+
+// A relocation of a table that section_rebuilt names, which refers to a section of its object.
+struct mention {
+    const struct section_view *table; // where it is
+    const struct rel *rel;            // itself
+    uint64_t offset;                  // S + A, within the section referred to
+};
+
+// Stores the mentions of the section, and returns how many there are.
+size_t shrink_mentions(const struct shrink *shrink, const struct mention **mentions);
 
 // After round 0, stores S + A of a relocation of any section of the object, by the last round.
 bool shrink_target(struct shrink *shrink, const struct rel *rel, uint64_t *address);

@@ -174,7 +174,7 @@ static uint64_t step_size(const struct shrink *shrink, const struct rel *rel) {
 }
 
 // Says whether the section can have shrunk, or the map says that it has.
-static bool section_may_shrink(const struct shrink *shrink) {
+static bool shrinking_is_possible(const struct shrink *shrink) {
     const struct section_view *section = shrink->section;
     if (!section->bytes || !(section->flags & SHF_EXECINSTR))
         return false;
@@ -186,7 +186,7 @@ static bool section_may_shrink(const struct shrink *shrink) {
 
 void riscv_shrink(struct shrink *shrink) {
     const struct section_view *section = shrink->section;
-    if (shrink->out_size == section->size || !section_may_shrink(shrink))
+    if (shrink->out_size == section->size || !shrinking_is_possible(shrink))
         return;
     struct walk_step *steps = XNEWVEC(struct walk_step, section->rel_count);
     size_t count = 0;

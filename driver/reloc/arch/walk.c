@@ -19,6 +19,7 @@ struct choice {
 struct path {
     uint64_t position; // in the output, at the next step
     uint64_t cost;     // so far
+    uint64_t misfits;  // the part of that which is not for permitted changes, in WALK_MISFITs
     struct choice last;
     size_t stored; // where `last` is among the stored choices
 };
@@ -85,9 +86,10 @@ static void beam_extend(struct shrink *shrink, const struct beam *beam, struct b
         size_t count = read(shrink, step, path->position, options);
         for (size_t i = 0; i < count; i++) {
             uint64_t position = path->position + options[i].length;
-            uint64_t cost = path->cost + options[i].cost + gap_cost(shrink, end, until, position);
+            uint64_t cost = options[i].cost + gap_cost(shrink, end, until, position);
             beam_offer(next, (struct path){.position = position + (until - end),
-                                           .cost = cost,
+                                           .cost = path->cost + cost,
+                                           .misfits = path->misfits + cost / WALK_MISFIT,
                                            .last = {path->stored, options[i].length}});
         }
     }
@@ -105,7 +107,9 @@ void walk_solve(struct shrink *shrink, struct walk_step *steps, size_t count, wa
         return;
     struct choice *choices = NULL;
     size_t choice_count = 0;
-    struct beam beam = {.paths = {{.position = steps[0].offset}}, .count = 1}, next = {0};
+    struct path start = {steps[0].offset,
+                         .misfits = gap_cost(shrink, 0, steps[0].offset, 0) / WALK_MISFIT};
+    struct beam beam = {.paths = {start}, .count = 1}, next = {0};
     for (size_t i = 0; i < count; i++) {
         uint64_t until = i + 1 < count ? steps[i + 1].offset : shrink->section->size;
         beam_extend(shrink, &beam, &next, &steps[i], until, read);
@@ -121,6 +125,7 @@ void walk_solve(struct shrink *shrink, struct walk_step *steps, size_t count, wa
     }
     beam_finish(shrink, &beam);
     size_t at = beam_best(&beam)->stored;
+    shrink->misfits = beam_best(&beam)->misfits;
     for (size_t i = count; choices && i-- > 0; at = choices[at].previous)
         steps[i].length = choices[at].length;
     free(choices);

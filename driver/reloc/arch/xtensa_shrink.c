@@ -228,23 +228,19 @@ struct plan {
     bool valued; // the values of literals are known
 };
 
-// Adds a table's entries for the section.
-static void regions_add(struct shrink *shrink, struct plan *plan,
-                        const struct section_view *table) {
-    for (uint32_t i = 0; table && table->bytes && i < table->rel_count; i++) {
-        const struct rel *rel = &table->rels[i];
-        const struct section_view *section;
-        uint64_t offset;
-        if (rel->type != XTENSA_32 || rel->offset % PROPERTY_BYTES != 0 ||
-            rel->offset / PROPERTY_BYTES >= table->size / PROPERTY_BYTES ||
-            !shrink_symbol(shrink, rel->symbol, &section, &offset) || section != shrink->section)
-            continue;
-        offset += rel->addend;
-        uint64_t size = le_read(table->bytes + rel->offset + 4, 4);
-        if (offset <= section->size && size <= section->size - offset)
-            *ARRAY_PUSH(plan->regions, plan->region_count) =
-                (struct region){offset, size, le_read(table->bytes + rel->offset + 8, 4)};
-    }
+// Adds the entry that a mention starts, if it is one of a property table.
+static void region_add(const struct section_view *section, struct plan *plan,
+                       const struct mention *mention) {
+    const struct section_view *table = mention->table;
+    uint64_t at = mention->rel->offset, offset = mention->offset;
+    if (!(text_starts(table->name, ".xt.prop") || text_starts(table->name, ".gnu.linkonce.prop")) ||
+        !table->bytes || mention->rel->type != XTENSA_32 || at % PROPERTY_BYTES != 0 ||
+        at / PROPERTY_BYTES >= table->size / PROPERTY_BYTES)
+        return;
+    uint64_t size = le_read(table->bytes + at + 4, 4);
+    if (offset <= section->size && size <= section->size - offset)
+        *ARRAY_PUSH(plan->regions, plan->region_count) =
+            (struct region){offset, size, le_read(table->bytes + at + 8, 4)};
 }
 
 static int region_compare(const void *left, const void *right) {
@@ -254,16 +250,10 @@ static int region_compare(const void *left, const void *right) {
     return (a->size > b->size) - (a->size < b->size);
 }
 
-// Reads the common table, and any that is named after the section.
-static void regions_find(struct shrink *shrink, struct plan *plan) {
-    const char *name = shrink->section->name;
-    regions_add(shrink, plan, shrink_sibling(shrink, ".xt.prop"));
-    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
-        AUTO_FREE char *separate = xasprintf(".xt.prop%s", dot);
-        AUTO_FREE char *once = xasprintf(".gnu.linkonce.prop%s", dot);
-        regions_add(shrink, plan, shrink_sibling(shrink, separate));
-        regions_add(shrink, plan, shrink_sibling(shrink, once));
-    }
+static void regions_find(const struct shrink *shrink, struct plan *plan) {
+    const struct mention *mentions;
+    for (size_t i = 0, count = shrink_mentions(shrink, &mentions); i < count; i++)
+        region_add(shrink->section, plan, &mentions[i]);
     if (plan->regions)
         qsort(plan->regions, plan->region_count, sizeof *plan->regions, region_compare);
 }

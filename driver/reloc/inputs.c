@@ -284,6 +284,11 @@ bool inputs_open(struct reloc_check *check) {
     struct input *input;
     for (size_t i = 0; opened && i < request->input_count; i++)
         opened = input_open(&opener, &request->inputs[i], &input);
+    AUTO_FREE char *image = identity_of(request->image);
+    if (opened && image && check->image.relocatable && alias_find(&opener, BY_IDENTITY, image))
+        opened = error_set("%s is both the image and an object, so it can only agree with itself; "
+                           "give --image the file that was made from it",
+                           request->image);
     opened = opened && (!request->map || (map_read(check) && map_files_match(&opener)));
     HASH_CLEAR(hh, opener.aliases);
     if (opened)

@@ -150,3 +150,9 @@ END
         holds '.checked >= 2'
     done
 }
+
+@test "an object is not compared with itself" {
+    object main <<<'call far'
+    run -2 lvdrive reloc --image main.o ./main.o
+    [[ $output == *'main.o is both the image and an object'* ]]
+}

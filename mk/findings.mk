@@ -14,7 +14,8 @@ $(PLANTED_BUILDS): tests/fakes/planted_ld.c
 	@mkdir -p $(@D)
 	gcc $(LANGUAGE_FLAGS) -O0 -g $(PLANTED_FLAGS) -o $@ $<
 
-$(PLANTED)-rust-abort: PLANTED_FLAGS := -C panic=abort
+# Older compilers leave the unwind tables out of a program that aborts.
+$(PLANTED)-rust-abort: PLANTED_FLAGS := -C panic=abort -C force-unwind-tables=yes
 $(PLANTED)-rust $(PLANTED)-rust-abort: tests/fakes/planted_ld.rs
 	@mkdir -p $(@D)
 	MAKEFLAGS= rustc -g $(PLANTED_FLAGS) -o $@ $<

@@ -118,14 +118,15 @@ static void name_by_frame(Cause *cause) {
     cause->signature = chosen->function ? message_function(chosen->function) : NULL;
 }
 
-// The source location that the program itself gave for its failure, unless that is in a library.
-static char *stated_location(const Outcome *outcome) {
+// The source location that the program itself gave for its failure, unless that is in a library
+// and a frame of the program's own is known.
+static char *stated_location(const Outcome *outcome, const Place *frame) {
     if (outcome->kind != PANIC_RUNTIME && outcome->kind != PANIC_INTERNAL_ERROR &&
         !(outcome->kind == PANIC_SANITIZER && strstr(outcome->message, "runtime error:")))
         return NULL;
     char *location = outcome->kind == PANIC_RUNTIME ? message_rust_location(&outcome->errors)
                                                     : message_location(outcome->message);
-    if (!location || !source_is_standard(location))
+    if (!location || !frame || !source_is_standard(location))
         return location;
     free(location);
     return NULL;
@@ -157,7 +158,7 @@ void cause_find(const Outcome *outcome, Stack *traced, Cause *cause) {
     if (frame)
         frame->blamed = true;
     AUTO_FREE char *key = NULL;
-    if ((cause->site = stated_location(outcome))) {
+    if ((cause->site = stated_location(outcome, frame))) {
         const char *name = lbasename(cause->site);
         AUTO_FREE char *gist = message_gist(outcome->message);
         key = xstrdup(outcome->kind == PANIC_RUNTIME ? cause->site : name);

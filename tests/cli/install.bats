@@ -94,7 +94,8 @@ teardown() {
 
 @test "every link in the manual leads to a file" {
     cd "$ROOT"
-    grep -roP '\]\(\K[^)#]+(?=[)#])' README.md docs >"$BATS_TEST_TMPDIR/links"
+    grep -roP '`[^`]*`(*SKIP)(*FAIL)|\]\(\K[^)#]+(?=[)#])' README.md docs >"$BATS_TEST_TMPDIR/links"
+    grep -q 'README.md:docs/survey.md' "$BATS_TEST_TMPDIR/links"
     while IFS=: read -r page target; do
         [[ $target == http* ]] || ls "$(dirname "$page")/$target" >/dev/null
     done <"$BATS_TEST_TMPDIR/links"

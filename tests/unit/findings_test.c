@@ -74,6 +74,8 @@ static void rust_panics_in_std_go_by_their_caller(void **state) {
     (void)state;
     assert_site(OLD_RUST("<ld::Elf as ld::Parse>::parse"), "<ld::Elf as ld::Parse>::parse");
     assert_false(same_cause(OLD_RUST("ld::symbols"), OLD_RUST("ld::sections")));
+    assert_site("thread 'main' panicked at 'no frames', library/core/src/option.rs:9:5\n",
+                "library/core/src/option.rs:9:5");
     assert_site("thread 'main' panicked at 'no main.c:3 here', src/elf.rs:7:9\n", "src/elf.rs:7:9");
     assert_true(same_cause("thread 'main' panicked at src/elf.rs:7:9:\nno symbol one\n",
                            "thread '<unnamed>' (77) panicked at src/elf.rs:7:9:\nno symbol two\n"));

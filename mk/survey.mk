@@ -3,7 +3,7 @@
 .PHONY: demo
 demo:
 	tools/deps build demo
-	$(MAKE) -s -j$(JOBS) all
+	$(MAKE) -s -j$(JOBS) all corpus-host
 	tools/demo
 
 fixtures: $(FIXTURES)/fakes/ending-static

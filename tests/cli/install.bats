@@ -94,7 +94,8 @@ teardown() {
 
 @test "every link in the manual leads to a file" {
     cd "$ROOT"
-    grep -roP '`[^`]*`(*SKIP)(*FAIL)|\]\(\K[^)#]+(?=[)#])' README.md docs >"$BATS_TEST_TMPDIR/links"
+    # Code between backquotes holds no link.
+    grep -roP '\x60[^\x60]*\x60(*SKIP)(*FAIL)|\]\(\K[^)#]+(?=[)#])' README.md docs >"$BATS_TEST_TMPDIR/links"
     grep -q 'README.md:docs/survey.md' "$BATS_TEST_TMPDIR/links"
     while IFS=: read -r page target; do
         [[ $target == http* ]] || ls "$(dirname "$page")/$target" >/dev/null

@@ -213,7 +213,9 @@ static void guesses_spread(const struct candidate *candidates, size_t count) {
 static void file_place(struct reloc_check *check, size_t file, void *by_file) {
     size_t count = 0;
     AUTO_FREE struct candidate *candidates = candidates_list(&check->map_owners[file], &count);
-    if (candidates && lines_give(check, by_file, file, candidates, count, false)) {
+    if (!candidates)
+        return;
+    if (lines_give(check, by_file, file, candidates, count, false)) {
         candidates_rank(check->map, candidates, count);
         lines_give(check, by_file, file, candidates, count, true);
     }

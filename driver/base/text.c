@@ -139,10 +139,6 @@ char *text_size(uint64_t bytes) {
     return xasprintf("%.4g %s", size, units[unit]);
 }
 
-bool text_starts(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool text_ends(const char *text, const char *suffix) {
     const size_t size = strlen(text), tail = strlen(suffix);
     return size >= tail && strcmp(text + size - tail, suffix) == 0;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <jansson.h>
 
@@ -45,7 +46,9 @@ bool text_parse_seconds(const char *text, double *seconds);
 char *text_size(uint64_t bytes);
 
 // Whether `text` starts with `prefix`.
-bool text_starts(const char *text, const char *prefix);
+static inline bool text_starts(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 // Whether `text` ends with `suffix`.
 bool text_ends(const char *text, const char *suffix);

@@ -37,12 +37,6 @@ static void divert_output(const void *context) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-// Sets a variable that holds a list, with the user's own entries after ours.
-static void prepend(Strings *env, const char *name, const char *ours) {
-    const char *theirs = getenv(name);
-    strings_addf(env, "%s=%s%s%s", name, ours, theirs ? ":" : "", theirs ? theirs : "");
-}
-
 // The loader splits LD_PRELOAD at spaces, so the shim is named by a link in the spool. A sanitized
 // program that the build runs must be told to put up with it.
 static bool preload(const char *spool, Strings *env) {
@@ -50,8 +44,9 @@ static bool preload(const char *spool, Strings *env) {
     AUTO_FREE char *alias = path_join(spool, "liblvshim.so");
     if (!shim)
         return false;
-    prepend(env, "LD_PRELOAD", strpbrk(shim, " :") && symlink(shim, alias) == 0 ? alias : shim);
-    prepend(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    process_env_prepend(env, "LD_PRELOAD",
+                        strpbrk(shim, " :") && symlink(shim, alias) == 0 ? alias : shim);
+    process_env_prepend(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;
 }
 

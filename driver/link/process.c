@@ -42,3 +42,8 @@ double process_clock(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
+
+void process_env_prepend(Strings *env, const char *name, const char *ours) {
+    const char *theirs = getenv(name);
+    strings_addf(env, "%s=%s%s%s", name, ours, theirs && *theirs ? ":" : "", theirs ? theirs : "");
+}

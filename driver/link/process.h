@@ -62,3 +62,6 @@ void process_result_free(ProcessResult *result);
 
 // Seconds on the monotonic clock.
 double process_clock(void);
+
+// Adds to `env` a variable that holds a list, with the user's own entries after `ours`.
+void process_env_prepend(Strings *env, const char *name, const char *ours);

@@ -36,18 +36,12 @@ static void spell_shim(void) {
     }
 }
 
-// Sets a variable that holds a list, with the user's own entries after ours.
-static void prepend(Strings *env, const char *name, const char *ours) {
-    const char *theirs = getenv(name);
-    strings_addf(env, "%s=%s%s%s", name, ours, theirs && *theirs ? ":" : "", theirs ? theirs : "");
-}
-
 static bool add_shim(Stage *stage) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, spell_shim);
     if (!shim_spelling)
         return error_set("liblvshim.so is neither beside lvdrive nor in ../lib; run `make`");
-    prepend(&stage->env, "LD_PRELOAD", shim_spelling);
+    process_env_prepend(&stage->env, "LD_PRELOAD", shim_spelling);
     strings_addf(&stage->env, PROTOCOL_CONTROL "=/proc/%d/fd/%d", getpid(), stage->control_fd);
     return true;
 }
@@ -77,10 +71,11 @@ bool stage_open(Stage *stage, size_t watch_count, bool shim) {
         strings_add(&stage->env, fixed_environment[i]);
     strings_addf(&stage->env, "TMPDIR=%s", stage->temp);
     // Linkers leave their memory to the kernel by design, so leaks are not findings unless asked.
-    prepend(&stage->env, "ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0:symbolize=0");
+    process_env_prepend(&stage->env, "ASAN_OPTIONS",
+                        "verify_asan_link_order=0:detect_leaks=0:symbolize=0");
     // A sanitizer's own symbolizer takes seconds, and the driver resolves the frames anyway.
-    prepend(&stage->env, "MSAN_OPTIONS", "symbolize=0");
-    prepend(&stage->env, "TSAN_OPTIONS", "symbolize=0");
+    process_env_prepend(&stage->env, "MSAN_OPTIONS", "symbolize=0");
+    process_env_prepend(&stage->env, "TSAN_OPTIONS", "symbolize=0");
     return dir_make(stage->outputs) && dir_make(stage->temp) && share_control(stage, watch_count) &&
            (!shim || add_shim(stage));
 }

@@ -190,10 +190,9 @@ static uint64_t copy_alignment(const struct global *global) {
 static struct target copy_bind(struct reloc_check *check, const struct global *global,
                                struct target target) {
     const struct image *image = &check->image;
-    const struct fixup *copy = loader_fixup_from(image, target.value);
+    const struct fixup *copy = loader_fixup_at(image, target.value, DYNAMIC_COPY);
     const char *library = global->library->name;
-    if (!copy || copy->rel.offset != target.value || !copy->row ||
-        copy->row->dynamic != DYNAMIC_COPY)
+    if (!copy)
         return check->link.known && !check->partial && !check->link.script
                    ? target_wrong(check_text(
                          check, "belongs to %s, and no COPY relocation fills the image's own",

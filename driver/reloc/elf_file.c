@@ -323,7 +323,7 @@ static bool view_decompress(const struct elf_file *file, struct section_view *vi
 }
 
 const char *section_name_plain(struct arena *arena, const char *name) {
-    if (strncmp(name, ".zdebug", strlen(".zdebug")) != 0)
+    if (!text_starts(name, ".zdebug"))
         return name;
     char *plain = memcpy(arena_alloc(arena, strlen(name), 1), name + 1, strlen(name));
     plain[0] = '.';

@@ -230,19 +230,17 @@ static bool fde_is_empty(const struct arch *arch, const struct section *section,
                          const struct record *fde, int encoding) {
     uint64_t size = encoding < 0 ? 0 : encoding_size(arch, encoding),
              range = fde->offset + HEADER + size;
-    uint32_t next = section_rel_at(&section->view, range);
     return size && HEADER + 2 * size <= fde->size &&
            le_read(section->view.bytes + range, size) == 0 &&
-           (next == section->view.rel_count || section->view.rels[next].offset != range);
+           !section_rel_find(&section->view, range);
 }
 
 // Returns the section that an FDE describes, and stores the offset; NULL if it names none.
 static const struct section *fde_subject(const struct reloc_check *check,
                                          const struct section *section, const struct record *fde,
                                          uint64_t *offset) {
-    uint32_t index = section_rel_at(&section->view, fde->offset + HEADER);
-    const struct rel *rel = index < section->view.rel_count ? &section->view.rels[index] : NULL;
-    if (!rel || rel->offset != fde->offset + HEADER || !rel->symbol)
+    const struct rel *rel = section_rel_find(&section->view, fde->offset + HEADER);
+    if (!rel || !rel->symbol)
         return NULL;
     const struct symbol *symbol = &section->object->symbols[rel->symbol];
     const struct section *subject = object_section_of(section->object, symbol);

@@ -171,10 +171,8 @@ static struct hint *hints_gather(struct reloc_check *check) {
         bool dynamic = i < image->export_count;
         const struct symbol *symbol =
             dynamic ? &image->exports[i].symbol : &image->symbols[i - image->export_count];
-        const struct fixup *copy = dynamic ? loader_fixup_from(image, symbol->value) : NULL;
         storage[i].imported = symbol->section == SYMBOL_UNDEFINED ||
-                              (copy && copy->rel.offset == symbol->value && copy->row &&
-                               copy->row->dynamic == DYNAMIC_COPY);
+                              (dynamic && loader_fixup_at(image, symbol->value, DYNAMIC_COPY));
         struct hint *known;
         HASH_FIND_STR(hints, symbol->name, known);
         if (!known && symbol->bind != STB_LOCAL && (storage[i].imported ? dynamic : !check->map))

@@ -152,11 +152,9 @@ uint64_t loader_ifunc(const struct image *image, uint64_t resolver);
 uint64_t loader_descriptor(const struct image *image);
 // Returns the first dynamic relocation at or after an address, or NULL.
 const struct fixup *loader_fixup_from(const struct image *image, uint64_t address);
-
-// Reduces a number to the target's word.
-static inline uint64_t word_wrap(const struct arch *arch, uint64_t value) {
-    return arch->word == 4 ? (uint32_t)value : value;
-}
+// Returns that one if it is at exactly the address, and of that kind; otherwise NULL.
+const struct fixup *loader_fixup_at(const struct image *image, uint64_t address,
+                                    enum dynamic_kind kind);
 
 // Says whether a position is an address, rather than a place in a section that is not loaded.
 static inline bool position_is_address(uint64_t position) {

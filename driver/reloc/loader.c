@@ -91,6 +91,14 @@ const struct fixup *loader_fixup_from(const struct image *image, uint64_t addres
     return low < image->fixup_count ? &image->fixups[low] : NULL;
 }
 
+const struct fixup *loader_fixup_at(const struct image *image, uint64_t address,
+                                    enum dynamic_kind kind) {
+    const struct fixup *fixup = loader_fixup_from(image, address);
+    return fixup && fixup->rel.offset == address && fixup->row && fixup->row->dynamic == kind
+               ? fixup
+               : NULL;
+}
+
 // Returns how many bytes a dynamic relocation writes.
 static size_t fixup_size(const struct arch *arch, const struct row *row) {
     if (!row || row->dynamic <= DYNAMIC_NONE || row->dynamic == DYNAMIC_COPY)

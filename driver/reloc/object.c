@@ -125,7 +125,7 @@ static bool group_read(struct object *object, const struct elf_file *file, size_
 }
 
 static bool section_is_linkonce(const struct section *section) {
-    return !strncmp(section->view.name, ".gnu.linkonce.", strlen(".gnu.linkonce."));
+    return text_starts(section->view.name, ".gnu.linkonce.");
 }
 
 static void mentions_note(const struct object *object, const struct section_view *table) {

@@ -1,6 +1,8 @@
 // The map from a section's input offsets to positions in the image, and back.
 #include "reloc/stages.h"
 
+#include "base/text.h"
+
 enum {
     SHRINK_SEARCH = 1 << 24, // bytes of shrinking to try, in all, to find one section's start
 };
@@ -38,7 +40,7 @@ static void pieces_reverse(const struct reloc_check *check, struct section *sect
     const char *name = section->view.name;
     uint64_t word = check->arch->word, size = section->view.size;
     if (!section->view.bytes || size <= word || size % word ||
-        (strncmp(name, ".ctors", 6) != 0 && strncmp(name, ".dtors", 6) != 0))
+        (!text_starts(name, ".ctors") && !text_starts(name, ".dtors")))
         return;
     const struct output *output = image_output_at(&check->image, position);
     if (!output || (strcmp(output->view.name, ".init_array") != 0 &&

@@ -6,6 +6,8 @@
 // the shapes of the sections that it refers to. Only the inputs go into it.
 #include "reloc/stages.h"
 
+#include "base/text.h"
+
 enum {
     ROUNDS = 12,
     TWINS_MOST = 64
@@ -19,7 +21,7 @@ struct folding {
 };
 
 static bool section_is_foldable(const struct section *section) {
-    bool relro = !strncmp(section->view.name, ".data.rel.ro", strlen(".data.rel.ro"));
+    bool relro = text_starts(section->view.name, ".data.rel.ro");
     return section->kind == SECTION_PLAIN && section_is_allocated(section) && section->view.bytes &&
            (relro || !(section->view.flags & SHF_WRITE));
 }

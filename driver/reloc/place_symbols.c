@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
+
 // A local symbol's name, alone or with its source file.
 struct local {
     const struct symbol *in_image; // the image's entry
@@ -37,7 +39,7 @@ static struct local *local_get(struct reloc_check *check, struct local **table, 
 }
 
 static bool symbol_can_anchor(const struct symbol *symbol) {
-    return symbol->name[0] && symbol->name[0] != '$' && strncmp(symbol->name, ".L", 2) != 0 &&
+    return symbol->name[0] && symbol->name[0] != '$' && !text_starts(symbol->name, ".L") &&
            symbol->type != STT_SECTION && symbol->type != STT_FILE && symbol->section &&
            symbol->section < SYMBOL_COMMON;
 }

@@ -7,11 +7,8 @@
 bool carried_position(const struct reloc_check *check, uint64_t place, uint64_t *position) {
     const struct image *image = &check->image;
     const struct output *output = image_output_at(image, place);
-    uint32_t index = output ? section_rel_at(&output->view, place - output->origin) : 0;
-    if (!output || index == output->view.rel_count)
-        return false;
-    const struct rel *rel = &output->view.rels[index];
-    if (rel->offset != place - output->origin || !rel->symbol ||
+    const struct rel *rel = output ? section_rel_find(&output->view, place - output->origin) : NULL;
+    if (!rel || !rel->symbol ||
         !image_symbol_position(image, &image->symbols[rel->symbol], position))
         return false;
     *position += rel->addend;

@@ -72,10 +72,9 @@ bool site_slot_next(struct site *site, enum slot_kind kind, int64_t addend, size
 bool site_slot_lazy(struct site *site, uint64_t address, uint64_t *initial, uint32_t *index) {
     const struct image *image = &site->judge->check->image;
     uint64_t position = word_wrap(site->arch, address - site->base);
-    const struct fixup *fixup = loader_fixup_from(image, position);
+    const struct fixup *fixup = loader_fixup_at(image, position, DYNAMIC_JUMP_SLOT);
     const uint8_t *bytes = image_bytes(image, NULL, position, site->arch->word);
-    if (image->binds_now || !bytes || !fixup || fixup->rel.offset != position || !fixup->row ||
-        fixup->row->dynamic != DYNAMIC_JUMP_SLOT || fixup->plt_index == UINT32_MAX)
+    if (image->binds_now || !bytes || !fixup || fixup->plt_index == UINT32_MAX)
         return false;
     *initial = word_wrap(site->arch, site->base + le_read(bytes, site->arch->word));
     *index = fixup->plt_index;

@@ -6,6 +6,8 @@
 // opcode too: MOVN, with the bits inverted, for a negative value. Branches have no PC bias.
 #include "aarch64.h"
 
+#include "base/memory.h"
+
 #define MOVZ_BIT (UINT64_C(1) << 30)
 
 // A MOVK keeps its opcode: clang tags addresses with MOVW_PREL_G3 on one.
@@ -222,7 +224,7 @@ const struct arch arch_aarch64 = {
     .machine = EM_AARCH64,
     .word = 8,
     .rows = rows,
-    .row_count = sizeof rows / sizeof *rows,
+    .row_count = COUNT_OF(rows),
     .triple = "aarch64-linux-gnu",
     .emulation = "aarch64linux",
     .qemu = "qemu-aarch64",

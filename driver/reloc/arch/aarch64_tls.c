@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 enum {
     MEMBERS = 5,
     CALLER_SAVED = (1 << 19) - 1
@@ -82,13 +84,12 @@ static bool call_add(struct site *site, struct sequence *sequence, unsigned dist
     const struct section_view *section = site->section;
     int64_t last = sequence->members[sequence->count - 1].delta;
     uint64_t offset = site->rel.offset + last + distance;
-    uint32_t index = section_rel_at(section, offset);
-    if (index == section->rel_count || section->rels[index].offset != offset ||
-        section->rels[index].type != R_AARCH64_CALL26)
+    const struct rel *call = section_rel_find(section, offset);
+    if (!call || call->type != R_AARCH64_CALL26)
         return false;
     sequence->calls = true;
     sequence->owns_call = last == 0;
-    sequence->call = index;
+    sequence->call = call - section->rels;
     for (unsigned step = 4; step <= distance; step += 4)
         if (!member_add(site, sequence, last + step, R_AARCH64_NONE))
             return false;
@@ -121,7 +122,7 @@ static uint64_t sequence_span(const struct sequence *sequence) {
 // TLSDESC_CALL ends three shapes: the tightest one is its own.
 static bool sequence_find(struct site *site, struct sequence *best) {
     bool found = false;
-    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct sequence sequence;
         if (!sequence_fill(site, &shapes[i], &sequence))
             continue;

@@ -302,3 +302,8 @@ static inline int64_t sign_extend(uint64_t value, unsigned bits) {
 static inline const struct row *arch_row(const struct arch *arch, uint32_t type) {
     return type < arch->row_count && arch->rows[type].name ? &arch->rows[type] : NULL;
 }
+
+// Reduces a number to the target's word.
+static inline uint64_t word_wrap(const struct arch *arch, uint64_t value) {
+    return arch->word == 4 ? (uint32_t)value : value;
+}

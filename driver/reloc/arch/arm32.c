@@ -6,6 +6,8 @@
 // A 32-bit Thumb instruction is two halfwords, and its container has the first in bits 0..15.
 #include "arm32.h"
 
+#include "base/memory.h"
+
 // The addend of a MOVT is its signed immediate, as for a MOVW: it is not shifted.
 static int64_t movw_addend(uint64_t word) {
     return sign_extend(bits_of(word, 19, 16) << 12 | bits_of(word, 11, 0), 16);
@@ -245,7 +247,7 @@ const struct arch arch_arm32 = {
     .machine = EM_ARM,
     .word = 4,
     .rows = rows,
-    .row_count = sizeof rows / sizeof *rows,
+    .row_count = COUNT_OF(rows),
     .triple = "arm-linux-gnueabihf",
     .emulation = "armelf_linux_eabi",
     .qemu = "qemu-arm",

@@ -9,6 +9,8 @@
 
 #include <elf.h>
 
+#include "base/memory.h"
+
 // Loads from the GOT.
 
 // The spare byte is a no-op, or a prefix that a direct branch ignores.
@@ -252,7 +254,7 @@ const struct arch arch_i386 = {
     .machine = EM_386,
     .word = 4,
     .rows = rows,
-    .row_count = sizeof rows / sizeof *rows,
+    .row_count = COUNT_OF(rows),
     .triple = "i686-linux-gnu",
     .emulation = "elf_i386",
     .qemu = "qemu-i386",

@@ -97,11 +97,6 @@ static inline int64_t as_register(const struct site *site, uint64_t value) {
     return sign_extend(value, 8 * site->arch->word);
 }
 
-// Reduces a sum to an address of the target.
-static inline uint64_t as_address(const struct site *site, uint64_t value) {
-    return bits_of(value, 8 * site->arch->word - 1, 0);
-}
-
 // Says whether a 12-bit immediate alone can hold the value.
 static inline bool fits_low(const struct site *site, uint64_t value) {
     return as_register(site, value) == sign_extend(value, 12);

@@ -70,7 +70,7 @@ enum outcome riscv_check_uleb(struct site *site) {
     if (!sum_take(site, &sum))
         return site_unchecked(site, "the other label of the difference has no address");
     uint8_t bytes[ULEB_BYTES];
-    uint64_t rest = site->value = as_address(site, sum.value);
+    uint64_t rest = site->value = word_wrap(site->arch, sum.value);
     site->has_value = true;
     size_t size = 0;
     for (bool more = true; more; rest >>= 7) { // the output keeps the input's length

@@ -72,8 +72,8 @@ enum outcome riscv_check_jump(struct site *site) {
 // Returns the address that an auipc at `address` and the I-type instruction at `low` make together.
 static uint64_t pair_address(const struct site *site, uint64_t address, const uint8_t *high,
                              const uint8_t *low) {
-    return as_address(site, address + upper_of(le_read(high, 4)) +
-                                sign_extend(le_read(low, 4) >> 20, 12));
+    return word_wrap(site->arch,
+                     address + upper_of(le_read(high, 4)) + sign_extend(le_read(low, 4) >> 20, 12));
 }
 
 // Says whether the first call through the entry at `address` makes the loader bind `slot`. The

@@ -20,7 +20,7 @@ static bool is_thread_relative(const struct site *site) {
 
 // Returns what the two halves must add up to, with no origin taken off.
 static uint64_t pair_value(const struct site *site) {
-    return as_address(site, (is_thread_relative(site) ? site->tprel : site->S) + site->A);
+    return word_wrap(site->arch, (is_thread_relative(site) ? site->tprel : site->S) + site->A);
 }
 
 static enum outcome gp_unknown(struct site *site) {
@@ -242,7 +242,7 @@ enum outcome riscv_check_slot_low(struct site *site, struct site *owner, const s
     const struct row *row = site->row->field.size ? site->row : riscv_row(R_RISCV_PCREL_LO12_I);
     int64_t addend = kind == SLOT_ADDRESS ? 0 : owner->A;
     uint64_t low = field_decode(&row->field, output_instruction(site));
-    uint64_t slot = as_address(site, high->P + upper_of(output_instruction(high)) + low);
+    uint64_t slot = word_wrap(site->arch, high->P + upper_of(output_instruction(high)) + low);
     struct site choice = *owner;
     do {
         if (!site_is_input(site, slot) && site_slot_holds(&choice, slot, kind, addend))

@@ -151,6 +151,12 @@ bool site_open(struct site *site, const struct section_view *section, uint32_t i
 bool site_next_choice(struct site *site);
 // Returns the index of the first relocation at or after an input offset; rel_count if none.
 uint32_t section_rel_at(const struct section_view *section, uint64_t offset);
+// Returns the first relocation at exactly that offset, or NULL.
+static inline const struct rel *section_rel_find(const struct section_view *section,
+                                                 uint64_t offset) {
+    uint32_t i = section_rel_at(section, offset);
+    return i < section->rel_count && section->rels[i].offset == offset ? &section->rels[i] : NULL;
+}
 // Says whether control can arrive at an input offset in [from, to) of the site's section other than
 // by falling through: by a branch, a global symbol or an address taken. Stores the first such.
 bool site_entered(struct site *site, uint64_t from, uint64_t to, uint64_t *entry);

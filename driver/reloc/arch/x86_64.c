@@ -8,6 +8,8 @@
 
 #include <elf.h>
 
+#include "base/memory.h"
+
 // Loads from the GOT. A displacement and an immediate both end the instruction, so V stays put.
 
 // The spare byte is a no-op, or a prefix that a direct branch ignores.
@@ -235,7 +237,7 @@ const struct arch arch_x86_64 = {
     .machine = EM_X86_64,
     .word = 8,
     .rows = rows,
-    .row_count = sizeof rows / sizeof *rows,
+    .row_count = COUNT_OF(rows),
     .triple = "x86_64-linux-gnu",
     .emulation = "elf_x86_64",
     .qemu = "qemu-x86_64",

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/memory.h"
+
 static const char letter_names[X86_LETTERS + 1] = "WRXBrbo";
 
 // The no-ops that assemblers and linkers pad with, after any 0x66 and 0x2e prefixes.
@@ -31,7 +33,7 @@ static int nop_length(const uint8_t *bytes, int size, unsigned word) {
         prefixes++;
     if (prefixes < size && bytes[prefixes] == 0x2e)
         prefixes++;
-    for (size_t i = 0; i < sizeof nops / sizeof *nops; i++) {
+    for (size_t i = 0; i < COUNT_OF(nops); i++) {
         const struct nop *nop = &nops[i];
         int length = prefixes + nop->size;
         if ((nop->word == 0 || nop->word == word) && length <= size && length <= X86_LONGEST &&

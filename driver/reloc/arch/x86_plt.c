@@ -240,9 +240,8 @@ static enum outcome entry_check(struct site *site, enum outcome direct) {
     if (direct != OUTCOME_MISMATCH || !out)
         return direct;
     uint64_t value = (uint64_t)field_decode(&row->field, le_read(out, row->field.size));
-    uint64_t entry = value - site_formula(site, row->formula, 0) + site->S, slot;
-    if (site->arch->word == 4)
-        entry = (uint32_t)entry;
+    uint64_t entry = word_wrap(site->arch, value - site_formula(site, row->formula, 0) + site->S);
+    uint64_t slot;
     enum entry found = entry_run(site, entry, &slot);
     if (found == ENTRY_NONE)
         return direct;

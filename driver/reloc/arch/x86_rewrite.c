@@ -121,10 +121,10 @@ static enum outcome call_absorb(struct site *site, const struct x86_pattern *inp
     const struct section_view *section = site->section;
     uint64_t start = site->rel.offset - (uint64_t)input->value;
     uint64_t call = start + (uint64_t)input->call;
-    uint32_t index = section_rel_at(section, call);
-    if (index == section->rel_count || section->rels[index].offset != call)
+    const struct rel *rel = section_rel_find(section, call);
+    if (!rel)
         return site_mismatch(site, "the linker removed a call that is not to __tls_get_addr");
-    site_absorb(site, index);
+    site_absorb(site, rel - section->rels);
     uint64_t entry;
     if (site_entered(site, start + 1, call, &entry))
         return site_mismatch(site, "a branch enters the rewritten sequence at offset 0x%" PRIx64,

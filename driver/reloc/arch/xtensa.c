@@ -133,11 +133,10 @@ static bool literal_open(struct site *site, struct literal *literal) {
         ((section->flags & SHF_WRITE) && !strstr(section->name, ".literal")) || section->size < 4 ||
         literal->offset > section->size - 4)
         return false;
-    uint32_t index = section_rel_at(section, literal->offset);
-    literal->relocated =
-        index < section->rel_count && section->rels[index].offset == literal->offset;
-    literal->known = !literal->relocated || (site_open(site, section, index, &literal->rel) &&
-                                             !literal->rel.symbol.dynamic);
+    const struct rel *rel = section_rel_find(section, literal->offset);
+    literal->relocated = rel != NULL;
+    literal->known = !rel || (site_open(site, section, rel - section->rels, &literal->rel) &&
+                              !literal->rel.symbol.dynamic);
     return true;
 }
 

@@ -76,10 +76,8 @@ bool xtensa_is_table(const struct section_view *section) {
 
 static struct walk_step step_at(const struct section_view *section, uint64_t offset, uint64_t size,
                                 uint32_t kind) {
-    uint32_t index = section_rel_at(section, offset);
-    if (index == section->rel_count || section->rels[index].offset != offset)
-        index = NO_REL;
-    return (struct walk_step){offset, size, kind, index, size};
+    const struct rel *rel = section_rel_find(section, offset);
+    return (struct walk_step){offset, size, kind, rel ? rel - section->rels : NO_REL, size};
 }
 
 static uint32_t instruction_peek(const struct shrink *shrink, uint64_t position) {

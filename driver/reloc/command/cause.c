@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "reloc/elf_file.h"
 
 enum {
     SMALL_ADDEND = 64, // addends are tried one by one up to this error
@@ -33,7 +34,7 @@ static bool passes_with(const Slip *slip, struct reloc_perturbation change) {
 
 static const uint8_t *input_at(const Slip *slip, uint64_t offset, size_t size) {
     const struct section_view *section = slip->section;
-    const bool inside = offset <= section->size && size <= section->size - offset;
+    const bool inside = span_fits(offset, size, section->size);
     return section->bytes && inside ? section->bytes + offset : NULL;
 }
 

@@ -35,8 +35,7 @@ static const Construct *side_find(const Side *side, Key key, const Construct *li
 }
 
 static bool side_has(const Side *side, Key key, const Construct *like) {
-    AUTO_FREE char *text = key_text(key, like, 0);
-    return json_object_get(side->index, text) != NULL;
+    return side_find(side, key, like, 0) != NULL;
 }
 
 static void side_add(Side *side, Key key, const Construct *construct) {

@@ -32,7 +32,7 @@ static char *location_around(const char *text, const char *colon, const char *nu
 
 char *message_location(const char *text) {
     const char *at = strstr(text, " at ");
-    const char *colon = at && find_source(at) ? find_source(at) : find_source(text);
+    const char *colon = (at ? find_source(at) : NULL) ?: find_source(text);
     return colon ? location_around(text, colon, "0123456789") : NULL;
 }
 

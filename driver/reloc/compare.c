@@ -88,12 +88,10 @@ static uint64_t difference_find(const struct image *image, const struct load *lo
         if (!in && !image_file_offset(image, piece->position + (start - piece->offset), &offset))
             return end;
         size = size < end - start ? size : end - start;
-        for (uint64_t i = 0; (!in || memcmp(in + start, out, size) != 0) && i < size;) {
-            while (i < size && out[i] == (in ? in[start + i] : 0))
-                i++;
-            if (i < size)
-                return start + i;
-        }
+        if (!in || memcmp(in + start, out, size) != 0)
+            for (uint64_t i = 0; i < size; i++)
+                if (out[i] != (in ? in[start + i] : 0))
+                    return start + i;
         start += size;
     }
     return end;

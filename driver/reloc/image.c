@@ -82,7 +82,6 @@ static struct output output_in_segment(const struct segment *segment, uint64_t a
         .view = {.name = "", .size = size, .flags = flags, .align = 1},
         .type = address - segment->address < segment->file_size ? SHT_PROGBITS : SHT_NOBITS,
         .position = address,
-        .file_offset = segment->offset + (address - segment->address),
     };
 }
 
@@ -105,7 +104,6 @@ static bool outputs_from_sections(struct image *image, const struct elf_file *fi
         if (!elf_file_view(file, i, &output->view, &output->owned))
             return false;
         output->type = header->sh_type;
-        output->file_offset = header->sh_offset;
         output->position = header->sh_addr;
         if (image->relocatable || !(header->sh_flags & SHF_ALLOC))
             output->position = output->origin = UNLOADED + (i << UNLOADED_BITS);

@@ -14,7 +14,6 @@ struct output {
     uint32_t type;            // sh_type
     uint64_t position;        // of its first byte
     uint64_t origin;          // position - origin is the value that relocations see
-    uint64_t file_offset;     // of its first byte
     uint8_t *owned;           // decompressed contents
     bool has_addends;         // its rels came from a RELA table
 };

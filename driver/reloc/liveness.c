@@ -128,7 +128,7 @@ void liveness_guess(struct reloc_check *check) {
     uint8_t *known = xcalloc(check->image.output_count, 1);
     for (size_t i = 0; i < check->considered_count; i++) {
         struct section *section = check->considered[i];
-        if (section->kind == SECTION_IGNORED || section->liveness != LIVE_UNKNOWN)
+        if (section->liveness != LIVE_UNKNOWN)
             continue;
         section->liveness = section_is_allocated(section) ? loaded_guess(check, section)
                                                           : unloaded_guess(check, section, known);

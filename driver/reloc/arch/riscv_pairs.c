@@ -34,10 +34,10 @@ static bool gp_follows(const struct site *site) {
     for (uint32_t i = site->index; i < section->rel_count && i - site->index < PARTNER_DISTANCE;
          i++) {
         const struct rel *rel = &section->rels[i];
-        const uint8_t *out = site_out(site, rel->offset - site->rel.offset, 4);
         bool is_low = rel->type == R_RISCV_LO12_I || rel->type == R_RISCV_LO12_S ||
                       rel->type == R_RISCV_PCREL_LO12_I || rel->type == R_RISCV_PCREL_LO12_S;
-        if (is_low && out && rs1_of(le_read(out, 4)) == X_GP)
+        const uint8_t *out = is_low ? site_out(site, rel->offset - site->rel.offset, 4) : NULL;
+        if (out && rs1_of(le_read(out, 4)) == X_GP)
             return true;
     }
     return false;

@@ -167,15 +167,15 @@ static enum outcome load_check(struct site *site, uint32_t instruction) {
     struct literal literal;
     if (!literal_open(site, &literal))
         return operand_check(site, 0, instruction, site->S + site->A);
-    bool dropped = literal_dropped(site, &literal);
-    if (!dropped && !call_shortened(site) &&
+    bool dropped = literal_dropped(site, &literal), shortened = call_shortened(site);
+    if (!dropped && !shortened &&
         operand_check(site, 0, instruction, site->S + site->A) == OUTCOME_CHECKED)
         return OUTCOME_CHECKED;
-    site_claim(site, 0, call_shortened(site) ? 6 : 3);
+    site_claim(site, 0, shortened ? 6 : 3);
     if (!literal.known || (literal.relocated && site->movable))
         return site_unchecked(site, "it may load a copy of a literal whose value is not known");
     uint32_t value = literal_value(&literal);
-    if (call_shortened(site))
+    if (shortened)
         return call_check_shortened(site, value);
     uint64_t offset = bits_of(INSTRUCTION(site_out, site, 0), 23, 8) * 4;
     uint64_t address = (uint32_t)(form_origin(&form_literal, site->P) + offset);

@@ -52,13 +52,13 @@ static bool section_moved(const Oracle *oracle, const struct reloc_section *sect
     return section_is_loaded(section) && !json_object_get(oracle->addresses, key);
 }
 
-static size_t moved_count(const Oracle *oracle) {
-    size_t moved = 0;
+static bool any_moved(const Oracle *oracle) {
     for (uint32_t i = 0; i < oracle->second.result->section_count; i++) {
         const struct reloc_section section = reloc_section_get(oracle->second.check, i);
-        moved += section.view->size && section_moved(oracle, &section);
+        if (section.view->size && section_moved(oracle, &section))
+            return true;
     }
-    return moved;
+    return false;
 }
 
 // A base that sets bits in every part of a split immediate, fits 31 bits, and is not the subject's.
@@ -190,7 +190,7 @@ static bool link_elsewhere(Oracle *oracle) {
     for (size_t i = result->movable || result->relocatable ? last : lacks_first; i <= last; i++) {
         if (!link_try(oracle, base_flags[i]))
             return error_set("the oracle linker %s: %s", oracle->linker, error_text());
-        if (oracle->second.check && moved_count(oracle))
+        if (oracle->second.check && any_moved(oracle))
             break;
     }
     return true;
@@ -213,7 +213,7 @@ static char *obstacle_find(const Oracle *oracle) {
         return xasprintf("it is the same binary as the linker under test, %s", linked->linker);
     if (!oracle->second.check)
         return xasprintf("it refused the link: %s", linked->outcome.message);
-    if (!moved_count(oracle))
+    if (!any_moved(oracle))
         return xstrdup("it used the same addresses");
     if (!oracle->second.result->checked)
         return xstrdup("no relocation in its output could be checked");

@@ -18,6 +18,8 @@ typedef struct {
     struct object object;   // its contents
     json_t *entry;          // its part of the report
     size_t kindred;         // agreements that do not count, as one producer wrote both objects
+    const struct object *compared; // the last object whose producer was compared with this one's
+    bool same_producer;            // the answer
 } Oracle;
 
 static bool oracle_open(Oracle *oracle, const char *path) {
@@ -118,6 +120,14 @@ static json_t *disagreement_json(const Oracle *oracle, const Construct *own, Opi
     return entry;
 }
 
+// Constructs come object by object, so one remembered answer serves.
+static bool is_kindred(Oracle *oracle, const struct object *object) {
+    if (oracle->compared != object)
+        oracle->same_producer = producer_is_same(object, &oracle->object);
+    oracle->compared = object;
+    return oracle->same_producer;
+}
+
 static void opinion_record(Oracle *oracle, const Construct *own, Opinion opinion) {
     Audit *audit = oracle->audit;
     Votes *votes = &audit_tally(audit, oracle->subject->result->arch, own->rel->type)->object;
@@ -125,7 +135,7 @@ static void opinion_record(Oracle *oracle, const Construct *own, Opinion opinion
         votes->disagreed += opinion.kind != OPINION_HARMLESS;
         audit_append(oracle->entry, "disagreements", oracle->subject,
                      disagreement_json(oracle, own, opinion));
-    } else if (producer_is_same(own->section->object, &oracle->object)) {
+    } else if (is_kindred(oracle, own->section->object)) {
         oracle->kindred++;
     } else {
         votes->agreed++;

@@ -135,7 +135,8 @@ bool sites_record(Audit *audit, const Subject *subject) {
         return false;
     if (audit->options->list && !json_object_get(audit->report, "sites"))
         json_object_set_new(audit->report, "sites", json_array());
-    for (SiteWalk walk = {.subject = subject}; site_walk_next(&walk);) {
+    const bool wanted = run || audit->options->list;
+    for (SiteWalk walk = {.subject = subject}; wanted && site_walk_next(&walk);) {
         struct reloc_site site;
         reloc_site_judge(subject->check, walk.ref, NULL, &site);
         const Use use = run ? site_use(subject, &site, &reached) : USE_UNKNOWN;

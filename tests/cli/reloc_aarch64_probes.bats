@@ -54,11 +54,7 @@ probe_for() {
 
 @test "aarch64 GOT and TLS references pass in a shared library, where none is relaxed" {
     library=("$PROBES"/aarch64/{got,tls,values}.o)
-    for linker in "${LINKERS[@]}"; do
-        use "$linker"
-        reloc_passes -- "${link[@]}" -shared "${library[@]}"
-        reloc_passes -- "${link[@]}" -shared -Bsymbolic -z now "${library[@]}"
-    done
+    library_passes "${library[@]}"
     use bfd
     reloc_passes -- "${link[@]}" -shared "${library[@]}" \
         "$PROBES"/aarch64/rare/tls_{general,large,module,tiny}.o

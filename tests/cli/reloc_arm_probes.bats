@@ -52,11 +52,7 @@ probe_for() {
 
 @test "arm32 branches, GOT and TLS references pass in a shared library" {
     library=("$PROBES"/arm32/{branches,got,values}.o)
-    for linker in "${LINKERS[@]}"; do
-        use "$linker"
-        reloc_passes -- "${link[@]}" -shared "${library[@]}"
-        reloc_passes -- "${link[@]}" -shared -Bsymbolic -z now "${library[@]}"
-    done
+    library_passes "${library[@]}"
     use bfd
     reloc_passes -- "${link[@]}" -shared "${library[@]}" \
         "$PROBES"/arm32/rare/tls_{descriptor,inline}.o

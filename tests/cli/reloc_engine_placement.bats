@@ -219,6 +219,10 @@ END
         lv 0 reloc -- "$linker" --gc-sections twins.o
         holds '.checked == 3'
     done
+    ld twins.o -o app -Map=app.map
+    nudge app "$(section_offset app table) + 8" 8 1
+    lv 3 reloc --image app --map app.map twins.o
+    holds '.unchecked == 1'
 }
 
 @test "a difference is unchecked, not wrong, where the map cannot tell twin sections apart" {
@@ -251,4 +255,8 @@ END
         lv 0 reloc -- "$linker" -r groups.o
         holds '.checked == 3'
     done
+    ld -r groups.o -o part.o -Map=part.map
+    plant_addend part.o R_X86_64_PC32 two 1
+    lv 1 reloc --image part.o --map part.map groups.o
+    holds '[.mismatches[].symbol] == ["two"]'
 }

@@ -54,6 +54,10 @@ link_passes() {
         mapfile -t inputs < <(sed 's/^trace: //; s/(.*//' trace | awk '!seen[$0]++')
         lv 3 reloc --judge linker --image app "${inputs[@]}"
         holds '.mismatches == [] and .checked > 0.9 * .relocations'
+        cp app bad
+        nudge bad "$(file_offset bad "$(symbol_address bad getpid)") + 2" 1 16
+        lv 1 reloc --judge linker --image bad "${inputs[@]}"
+        holds 'any(.mismatches[]; .object | endswith("(getpid.o)"))'
         riscv64-linux-gnu-strip app
         lv 3 reloc --judge linker --image app "${inputs[@]}"
         holds '.mismatches == [] and .checked > 500'

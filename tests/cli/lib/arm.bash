@@ -64,6 +64,16 @@ mislinked() {
     fault_caught "$1" "$2" -- "${link[@]}" "${@:4}"
 }
 
+# library_passes OBJECT...: their shared library passes under each linker, bound lazily or not.
+library_passes() {
+    local linker
+    for linker in "${LINKERS[@]}"; do
+        use "$linker"
+        reloc_passes -- "${link[@]}" -shared "$@" || return
+        reloc_passes -- "${link[@]}" -shared -Bsymbolic -z now "$@" || return
+    done
+}
+
 # keep LINKER ARGUMENT...: links ./image and ./image.map, for a test to edit.
 keep() {
     use "$1"

@@ -67,7 +67,7 @@ char *summary_of_behaviour(const json_t *report) {
 }
 
 char *summary_of_relocations(const json_t *report) {
-    return xasprintf("%lld of %lld relocations checked, %u wrong",
+    return xasprintf("%lld of %lld relocations checked, %lld wrong",
                      report_integer(report, "checked"), report_integer(report, "relocations"),
-                     size_of(report, "mismatches"));
+                     report_integer(report, "mismatched"));
 }

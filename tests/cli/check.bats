@@ -58,6 +58,19 @@ keep_pristine() {
     holds '.parts[0].report.findings[0].kind == "signal"'
 }
 
+@test "the scorecard counts the wrong relocations that are too many to list" {
+    as -o a.o <<<'.globl _start; _start: ret; .data; .rept 12000; .quad _start; .endr'
+    cat >wrong <<'END'
+#!/bin/bash
+ld "$1" -o "$2" -Map="$3" || exit
+head -c 96000 /dev/zero >"$2.zeros"
+objcopy --update-section .data="$2.zeros" "$2"
+END
+    chmod +x wrong
+    run -1 lvdrive check --skip survey,determinism,diff -- ./wrong a.o '{out}' '{map}'
+    [[ $output == *'12000 of 12000 relocations checked, 12000 wrong'* ]]
+}
+
 @test "one fault lowers one verdict" {
     cp "$SAMPLES/bare-templates/main.o" .
     lv 1 check --runs 2 --iterations 0 --reference ld.gold -- "$FAKES/leaky_ld" seconds main.o

@@ -154,6 +154,7 @@ static void options_enter(struct reloc_check *check) {
     }
     global_intern(check, "_GLOBAL_OFFSET_TABLE_");
     global_intern(check, "__global_pointer$");
+    global_intern(check, "__jvt_base$");
 }
 
 // What the image says about a name, for choosing archive members.

@@ -106,6 +106,7 @@ bool provided_name(const char *name) {
         "__ehdr_start",
         "__dso_handle",
         "__global_pointer$",
+        "__jvt_base$",
         "_GLOBAL_OFFSET_TABLE_",
         "_PROCEDURE_LINKAGE_TABLE_",
         "__rela_iplt_start",

@@ -158,3 +158,44 @@ END
     fault_caught 'not aligned to 16' R_RISCV_ALIGN --image image \
         --at ".text=$(symbol_address image _start)" a.o
 }
+
+# table_image 32|64 JUMPS TABLE: makes a.o, with two calls and two jumps, and an ./image whose code
+# has JUMPS in their place. TABLE precedes the entries: 0 and 32 are `one`, 1 and 33 are `two`.
+table_image() {
+    local as=(clang-19 "--target=riscv$1" "-march=rv$1i_zca_zcmt" -c -x assembler -)
+    local rest='.globl one, two; one: li a0, 1; ret; two: li a0, 2; ret'
+    "${as[@]}" -o a.o <<END
+.globl _start; _start: call one; tail two
+.reloc ., R_RISCV_RELAX; jal two
+.reloc ., R_RISCV_RELAX; jal zero, one
+$rest
+END
+    "${as[@]}" -o twin.o <<END
+.globl _start; _start: $2; $rest
+.section .riscv.jvt, "ax"; .balign 64; .globl __jvt_base$; $3
+.rept 17; .dc.a one, two; .endr
+END
+    ld.lld-19 twin.o -o image
+}
+
+@test "a table jump is followed through its entry" {
+    local sound='cm.jalt 32; cm.jt 1; cm.jalt 33; cm.jt 0' base='__jvt_base$:'
+    for bits in 32 64; do
+        table_image $bits "$sound" "$base"
+        reloc_passes --image image a.o
+        table_image $bits "${sound/33/32}" "$base"
+        fault_caught 'entry 32 of the jump table' R_RISCV_JAL --image image a.o
+        table_image $bits "${sound/cm.jalt 32/cm.jt 0}" "$base"
+        fault_caught 'does not link x1' R_RISCV_CALL_PLT --image image a.o
+        table_image $bits "${sound/33/255}" "$base"
+        fault_caught 'no entry 255' R_RISCV_JAL --image image a.o
+        table_image $bits "$sound" ".skip 8; $base"
+        fault_caught 'not aligned to 64' R_RISCV_JAL --image image a.o
+        table_image $bits "$sound" 'table:'
+        reloc_is 3 '.unchecked == 4' --image image a.o
+        reloc_passes --image image --symbol "__jvt_base$=$(symbol_address image table)" a.o
+    done
+    table_image 64 "$sound" "$base"
+    poke image 16 2 3 # ET_DYN
+    fault_caught 'position-independent' R_RISCV_JAL --image image a.o
+}

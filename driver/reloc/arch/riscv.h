@@ -39,6 +39,9 @@ enum {
     C_LI = 0x4001,
     C_LUI = 0x6001,
     C_J = 0xa001,
+
+    CM_JT_MASK = 0xfc03,
+    CM_JT = 0xa002, // and cm.jalt, which differs only in its index
 };
 
 // Register numbers.

@@ -1,21 +1,49 @@
 // RISC-V calls, jumps and branches, their shorter forms, and the PLT.
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "reloc/arch/riscv.h"
 
 enum {
     PLT_HEADER = 32,
-    PLT_ENTRY = 16
+    PLT_ENTRY = 16,
+    TABLE_ALIGN = 64,  // the jvt register holds a mode in its low bits
+    TABLE_LINKING = 32 // a table jump links ra from this index on
 };
 
 // jalr from x0, which reaches the zero page alone.
 static const struct row zero_page_jump = {"jalr", S_PLUS_A, FIELD(4, RUN(11, 0, 20)), SIGNED(12),
                                           .flags = ROW_INSTRUCTION};
 
+// Judges cm.jt or cm.jalt, in place of a call or jal of `size` bytes that links `link`.
+static enum outcome jump_check_table(struct site *site, size_t size, uint32_t link) {
+    uint32_t index = bits_of(output_instruction(site), 9, 2);
+    uint64_t table, entry;
+    site_claim(site, 0, size);
+    if (link != (index < TABLE_LINKING ? X_ZERO : X_RA))
+        return site_mismatch(site, "table jump %u does not link x%u", index, link);
+    if (site->movable)
+        return site_mismatch(site, "a table jump in a position-independent image");
+    if (!site_symbol_address(site, "__jvt_base$", &table))
+        return site_unchecked(site, "it jumps through __jvt_base$, whose address is not known "
+                                    "(give it with --symbol)");
+    if (table % TABLE_ALIGN != 0)
+        return site_mismatch(site, "__jvt_base$ is not aligned to %d", TABLE_ALIGN);
+    if (!site_read_word(site, table + (uint64_t)index * site->arch->word, &entry))
+        return site_mismatch(site, "the image has no entry %u in its jump table", index);
+    if (!site_reaches(site, entry & ~UINT64_C(1), site->S + site->A))
+        return site_mismatch(site, "entry %u of the jump table is 0x%" PRIx64 ", not 0x%" PRIx64,
+                             index, entry, word_wrap(site->arch, site->S + site->A));
+    return riscv_rewritten(site, OUTCOME_CHECKED, 2, link == X_ZERO ? "cm.jt" : "cm.jalt");
+}
+
 // Judges a call or jal of `size` bytes that the linker cut down to `kept`.
 static enum outcome jump_check_short(struct site *site, size_t size, size_t kept) {
     uint32_t link = rd_of(input_instruction(site, size - 4));
     enum outcome outcome;
     const char *form;
+    if (kept == 2 && (output_instruction(site) & CM_JT_MASK) == CM_JT)
+        return jump_check_table(site, size, link);
     if (kept == 2) {
         if (link != X_ZERO && (link != X_RA || site->arch->word != 4))
             return site_mismatch(site, "no compressed jump on this target links x%u", link);

@@ -99,7 +99,8 @@ static void padding_read(const struct shrink *shrink, struct reading *reading, u
 static void jump_read(struct reading *reading, uint32_t link, uint32_t out) {
     uint32_t opcode = out & OP_MASK;
     reading_offer(reading, 4, (opcode == OP_JAL || opcode == OP_JALR) && rd_of(out) == link);
-    reading_offer(reading, 2, (out & C_MASK) == C_J || (out & C_MASK) == C_JAL);
+    reading_offer(reading, 2,
+                  (out & C_MASK) == C_J || (out & C_MASK) == C_JAL || (out & CM_JT_MASK) == CM_JT);
 }
 
 // A descriptor sequence's instructions turn into nops, or into those of another TLS model.

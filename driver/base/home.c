@@ -1,5 +1,9 @@
 #include "base/home.h"
 
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -17,11 +21,36 @@ static char *find(const char *const *places) {
     return NULL;
 }
 
+static void shim_missing(void) {
+    error_record("liblvshim.so is neither beside lvdrive nor in ../lib; run `make`");
+}
+
 char *home_shim(void) {
     char *shim = find((const char *const[]){"liblvshim.so", "../lib/liblvshim.so", NULL});
     if (!shim)
-        error_record("liblvshim.so is neither beside lvdrive nor in ../lib; run `make`");
+        shim_missing();
     return shim;
+}
+
+static char *shim_spelling; // NULL if the shim is missing
+
+// The loader splits LD_PRELOAD at spaces and colons and expands `$`, so such a path goes through a
+// descriptor.
+static void spell_shim(void) {
+    shim_spelling = home_shim();
+    if (shim_spelling && strpbrk(shim_spelling, " :$")) {
+        const int fd = open(shim_spelling, O_RDONLY | O_CLOEXEC);
+        free(shim_spelling);
+        shim_spelling = xasprintf("/proc/%d/fd/%d", getpid(), fd);
+    }
+}
+
+const char *home_shim_preload(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, spell_shim);
+    if (!shim_spelling)
+        shim_missing();
+    return shim_spelling;
 }
 
 char *home_corpus(void) {

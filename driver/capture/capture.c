@@ -37,15 +37,12 @@ static void divert_output(const void *context) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-// The loader splits LD_PRELOAD at spaces, so the shim is named by a link in the spool. A sanitized
-// program that the build runs must be told to put up with it.
-static bool preload(const char *spool, Strings *env) {
-    AUTO_FREE char *shim = home_shim();
-    AUTO_FREE char *alias = path_join(spool, "liblvshim.so");
+// A sanitized program that the build runs must be told to put up with the shim.
+static bool preload(Strings *env) {
+    const char *shim = home_shim_preload();
     if (!shim)
         return false;
-    process_env_prepend(env, "LD_PRELOAD",
-                        strpbrk(shim, " :") && symlink(shim, alias) == 0 ? alias : shim);
+    process_env_prepend(env, "LD_PRELOAD", shim);
     process_env_prepend(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;
 }
@@ -59,7 +56,7 @@ static bool run_build(const CaptureOptions *options, const char *spool, ProcessR
                              .foreground = true,
                              .prepare = divert_output,
                              .context = options};
-    const bool ran = preload(spool, &env) && process_run(&process, result);
+    const bool ran = preload(&env) && process_run(&process, result);
     strings_free(&env);
     return ran;
 }

@@ -1,7 +1,6 @@
 #include "link/stage.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -24,24 +23,11 @@ static const char *const fixed_environment[] = {
     "LV_CHOICE", PROTOCOL_CONTROL,
 };
 
-static char *shim_spelling; // NULL if the shim is missing
-
-// The loader splits LD_PRELOAD at spaces and colons, so such a path goes through a descriptor.
-static void spell_shim(void) {
-    shim_spelling = home_shim();
-    if (shim_spelling && strpbrk(shim_spelling, " :$")) {
-        const int fd = open(shim_spelling, O_RDONLY | O_CLOEXEC);
-        free(shim_spelling);
-        shim_spelling = xasprintf("/proc/%d/fd/%d", getpid(), fd);
-    }
-}
-
 static bool add_shim(Stage *stage) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, spell_shim);
-    if (!shim_spelling)
-        return error_set("liblvshim.so is neither beside lvdrive nor in ../lib; run `make`");
-    process_env_prepend(&stage->env, "LD_PRELOAD", shim_spelling);
+    const char *shim = home_shim_preload();
+    if (!shim)
+        return false;
+    process_env_prepend(&stage->env, "LD_PRELOAD", shim);
     strings_addf(&stage->env, PROTOCOL_CONTROL "=/proc/%d/fd/%d", getpid(), stage->control_fd);
     return true;
 }

@@ -121,6 +121,8 @@ start_long() {
     echo "$output" >report.json
     holds '.served == 30 and .rejected > 0'
     [ -f "$(field '.findings[0].mutant')" ]
+    TMPDIR=$place run -0 ./lvdrive capture --corpus 'c: é' -- ld.gold 'm: é.o' -o 'o: é'
+    lv 0 determinism --runs 2 --corpus 'c: é' -- ld.gold
 }
 
 @test "the user's own LD_PRELOAD still reaches the linker" {

@@ -171,3 +171,10 @@ joined() {
     reloc_is 3 '.mismatches == [] and (tostring | test("forbids an addend"))' \
         -- "${link[@]}" -static a.o
 }
+
+@test "GNU ld destroys a movk whose PC-relative value is negative" {
+    assemble a.o 'function _start' '.reloc ., R_AARCH64_MOVW_PREL_G3, tagged' 'movk x0, #0, lsl #48' \
+        answer '.globl tagged' 'tagged = _start + 0x8500000000000000'
+    mislinked . R_AARCH64_MOVW_PREL_G3 bfd -static a.o
+    sound lld-19 -static a.o
+}

@@ -165,3 +165,21 @@ END
     lv 1 reloc -- ld.gold main.o
     because 'not applied'
 }
+
+@test "mold binds a pointer to a preemptible IFUNC inside the library" {
+    compiled chosen -fPIC <<'END'
+static int own(void) { return 1; }
+static int (*choose(void))(void) { return own; }
+int f(void) __attribute__((ifunc("choose")));
+int (*pointer)(void) = f;
+END
+    compiled main <<<'extern int (*pointer)(void); int f(void) { return 42; }
+        int main(void) { return pointer(); }'
+    ld.bfd -shared chosen.o -o chosen.so
+    gcc main.o ./chosen.so -o program
+    run -42 ./program
+    reloc_passes -- ld.bfd -shared chosen.o
+    mold -shared chosen.o -o chosen.so
+    run -1 ./program
+    fault_caught 'the loader supplies f' R_X86_64_64 -- mold -shared chosen.o
+}

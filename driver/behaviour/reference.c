@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "behaviour/target.h"
+#include "link/toolchain.h"
 #include "shim/common/arguments.h"
 
 static const Target *find_target(const Link *link, const char *output) {
@@ -45,12 +46,12 @@ static bool name_gnu_ld(const Link *link, const char *output, Strings *words) {
 
 // tcc is a compiler driver that can run no linker but its own, so gcc stands in for it.
 static bool is_tcc_command(const Link *link) {
-    return !link->name && text_ends(link->argv.items[0], "tcc");
+    return !link->name && toolchain_names_tcc(link->argv.items[0]);
 }
 
 static bool replace_tcc(const Link *link, Strings *words, Link *reference) {
     const bool driver = !words->count || arguments_name_driver(words->items[0]) ||
-                        text_ends(words->items[0], "tcc");
+                        toolchain_names_tcc(words->items[0]);
     Strings argv = {0};
     if (driver && words->count)
         strings_extend(&argv, words, 0);
@@ -68,14 +69,6 @@ static bool replace_tcc(const Link *link, Strings *words, Link *reference) {
     return made;
 }
 
-// {out} says that the linker has no GNU flags, unless it is the value of -o.
-static bool has_own_syntax(const Strings *argv) {
-    for (size_t i = 1; i < argv->count; i++)
-        if (strstr(argv->items[i], "{out}") && strcmp(argv->items[i - 1], "-o") != 0)
-            return true;
-    return false;
-}
-
 static bool runs_script(const Strings *argv) {
     static const char *const interpreters[] = {"python*", "perl*", "ruby*", "node",
                                                "lua*",    "sh",    "bash"};
@@ -89,7 +82,7 @@ size_t reference_own_words(const LinkSource *source, bool bundled) {
     const Strings *command = &source->command;
     if (arguments_name_driver(command->items[0]))
         return 1;
-    if (bundled || (source->corpus && has_own_syntax(command)))
+    if (bundled || (source->corpus && link_has_own_syntax(command)))
         return command->count;
     return runs_script(command) ? 2 : 1;
 }
@@ -99,7 +92,7 @@ static void strip_own_words(const Link *link, const ReferenceChoice *choice, Lin
     link_copy(link, common);
     strings_free(&common->argv);
     strings_add(&common->argv, link->argv.items[0]);
-    if (!link->name && !link->driver && !choice->linker && has_own_syntax(&link->argv))
+    if (!link->name && !link->driver && !choice->linker && link_has_own_syntax(&link->argv))
         strings_extend(&common->argv, &link->inputs, 0);
     else
         strings_extend(&common->argv, &link->argv, choice->own_words);

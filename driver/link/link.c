@@ -57,6 +57,16 @@ void link_add_linker_flag(Link *link, const char *flag) {
     strings_add(&link->argv, flag);
 }
 
+bool link_has_own_syntax(const Strings *argv) {
+    for (size_t i = 1; i < argv->count; i++) {
+        const char *word = argv->items[i], *before = argv->items[i - 1];
+        if ((strstr(word, "{out}") && strcmp(before, "-o") != 0) ||
+            (strstr(word, "{map}") && strcmp(before, "-Map") != 0 && !strstr(word, "-Map")))
+            return true;
+    }
+    return false;
+}
+
 void link_free(Link *link) {
     free(link->name);
     free(link->dir);

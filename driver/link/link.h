@@ -54,6 +54,9 @@ bool link_with_linker(const Link *link, const Strings *linker, Link *copy);
 // Adds a flag for the linker itself, through -Xlinker if need be.
 void link_add_linker_flag(Link *link, const char *flag);
 
+// Whether the command has no GNU flags, as {out} or {map} says unless it follows -o or -Map.
+bool link_has_own_syntax(const Strings *argv);
+
 // Frees what a link holds. A zeroed one is fine.
 void link_free(Link *link);
 

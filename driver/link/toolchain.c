@@ -12,6 +12,10 @@
 
 static const Limits tool_limits = {.seconds = 600};
 
+bool toolchain_names_tcc(const char *program) {
+    return strcmp(lbasename(program), "tcc") == 0 || text_ends(program, "-tcc");
+}
+
 static bool is_source(const char *path) {
     static const char *const endings[] = {".c", ".i",  ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++",
                                           ".C", ".ii", ".s",  ".S",  ".sx",  ".f",   ".f90", ".d"};
@@ -102,7 +106,7 @@ static bool compile_source(const char *dir, const Sorting *sorting, size_t index
 }
 
 bool toolchain_compile(const char *dir, Strings *argv) {
-    if (!arguments_name_driver(argv->items[0]) && strcmp(lbasename(argv->items[0]), "tcc") != 0)
+    if (!arguments_name_driver(argv->items[0]) && !toolchain_names_tcc(argv->items[0]))
         return true;
     Sorting sorting = {argv, xcalloc(argv->count, sizeof(WordUse)),
                        xcalloc(argv->count, sizeof(char *)), NULL};
@@ -201,7 +205,7 @@ static bool new_head(const Link *link, const Strings *linker, Strings *head) {
     const bool driver = arguments_name_driver(path);
     if (driver && !link->driver)
         return toolchain_linker(linker, head);
-    const bool steered = link->driver && !driver && strcmp(lbasename(path), "tcc") != 0;
+    const bool steered = link->driver && !driver && !toolchain_names_tcc(path);
     strings_add(head, steered                         ? link->argv.items[0]
                       : strchr(linker->items[0], '/') ? path
                                                       : linker->items[0]);

@@ -5,6 +5,9 @@
 
 #include "link/link.h"
 
+// Whether a program of this name is tcc, or a cross tcc: a compiler that holds its own linker.
+bool toolchain_names_tcc(const char *program);
+
 // Compiles each source in the command to a private object, which takes its place.
 bool toolchain_compile(const char *dir, Strings *argv);
 

@@ -215,4 +215,7 @@ mislinked() {
     cp -r "$SAMPLES/bare-archive" corpus
     lv 0 diff --corpus corpus -- sh own.sh into '{out}'
     lv 0 diff -- sh own.sh -o out main.o
+    # shellcheck disable=SC2016
+    echo 'exec ld.gold -o "$2" "$4"' >own.sh
+    lv 0 diff -- sh own.sh -o '{out}' '{map}' main.o
 }

@@ -44,6 +44,21 @@ setup() {
     chmod +x odd
     lv 0 reloc --oracle-linker ld.lld -- ./odd tiny.o 'to:{out}'
     holds '.oracles[0].agreed == 6'
+    printf '#!/bin/bash\nexec ld "$1" -o "$3" -Map="$4"\n' >odd
+    lv 0 reloc --oracle-linker ld.lld -- ./odd tiny.o -o '{out}' '{map}'
+    holds '.oracles[0].agreed == 6'
+}
+
+@test "a LINK with GNU flags reaches the oracle whole, even with its paths marked" {
+    gcc -O1 -c "$SOURCES/hello.c"
+    lv 0 reloc --oracle-linker ld.lld -- gcc hello.o -o '{out}' '-Wl,-Map={map}'
+    holds '.oracles[0].agreed > 5'
+}
+
+@test "a linker whose name merely ends in tcc is not taken for it" {
+    ln -s "$(command -v ld.bfd)" mytcc
+    lv 0 reloc --oracle-linker ld.lld -- ./mytcc tiny.o
+    holds '.oracles[0].agreed == 6'
 }
 
 @test "the same binary, the same addresses and a refusal are no evidence" {

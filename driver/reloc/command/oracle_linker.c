@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "link/toolchain.h"
 #include "reloc/command/describe.h"
 #include "reloc/command/parts.h"
 #include "reloc/stages.h"
@@ -82,14 +83,6 @@ static void symbols_define(const Subject *subject, Link *link) {
     }
 }
 
-// Whether there is a command that another linker would understand.
-static bool subject_has_gnu_command(const Subject *subject) {
-    bool has = subject->link != NULL;
-    for (size_t i = 0; has && i < subject->link->argv.count; i++)
-        has = !strstr(subject->link->argv.items[i], "{out}");
-    return has;
-}
-
 // Makes a link of the subject's objects, with what --symbol defines.
 static void link_compose(const Subject *subject, const Strings *linker, Link *link) {
     const struct reloc_result *result = subject->result;
@@ -115,7 +108,7 @@ static void link_compose(const Subject *subject, const Strings *linker, Link *li
 }
 
 static bool link_is_tcc(const Link *link) {
-    return strstr(lbasename(link->argv.items[0]), "tcc") != NULL;
+    return toolchain_names_tcc(link->argv.items[0]);
 }
 
 // tcc adds the C library itself, as a compiler driver does and a bare linker does not.
@@ -151,7 +144,7 @@ static bool link_prepare(Oracle *oracle) {
                                       "path",
                                       oracle->linker);
     free(program);
-    if (ready && subject_has_gnu_command(subject))
+    if (ready && subject->link && !link_has_own_syntax(&subject->link->argv))
         ready = link_adapt(subject->link, &linker, &oracle->link);
     else if (ready)
         link_compose(subject, &linker, &oracle->link);

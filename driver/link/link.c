@@ -57,14 +57,26 @@ void link_add_linker_flag(Link *link, const char *flag) {
     strings_add(&link->argv, flag);
 }
 
+typedef struct {
+    const Strings *argv;
+    bool found;
+} MarkSearch;
+
+static void find_stray_map(const Argument *argument, void *context) {
+    MarkSearch *search = context;
+    const char *text = search->argv->items[argument->word] + argument->start;
+    if (argument->role != ARGUMENT_MAP && memmem(text, argument->length, "{map}", strlen("{map}")))
+        search->found = true;
+}
+
 bool link_has_own_syntax(const Strings *argv) {
-    for (size_t i = 1; i < argv->count; i++) {
-        const char *word = argv->items[i], *before = argv->items[i - 1];
-        if ((strstr(word, "{out}") && strcmp(before, "-o") != 0) ||
-            (strstr(word, "{map}") && strcmp(before, "-Map") != 0 && !strstr(word, "-Map")))
+    // Only a plain -o counts: a linker with flags of its own may well call one --output.
+    for (size_t i = 1; i < argv->count; i++)
+        if (strstr(argv->items[i], "{out}") && strcmp(argv->items[i - 1], "-o") != 0)
             return true;
-    }
-    return false;
+    MarkSearch search = {argv, false};
+    arguments_scan(argv->items, argv->count, find_stray_map, &search);
+    return search.found;
 }
 
 void link_free(Link *link) {

@@ -53,6 +53,8 @@ setup() {
     gcc -O1 -c "$SOURCES/hello.c"
     lv 0 reloc --oracle-linker ld.lld -- gcc hello.o -o '{out}' '-Wl,-Map={map}'
     holds '.oracles[0].agreed > 5'
+    lv 0 reloc --oracle-linker ld.lld -- gcc hello.o -Xlinker -Map -Xlinker '{map}'
+    holds '.oracles[0].agreed > 5'
 }
 
 @test "a linker whose name merely ends in tcc is not taken for it" {

@@ -123,6 +123,32 @@ static void any_command_gets_a_private_output(void **state) {
     }
 }
 
+static void a_mark_outside_gnu_flags_shows_a_syntax_of_its_own(void **state) {
+    (void)state;
+    static const struct {
+        const char *command;
+        bool own;
+    } cases[] = {
+        {"ld a.o -o {out} -Map {map}", false},
+        {"ld a.o --Map {map}", false},
+        {"ld a.o -Map={map}", false},
+        {"gcc a.o -Wl,-Map,{map}", false},
+        {"gcc a.o -Wl,-Map -Wl,{map}", false},
+        {"gcc a.o -Xlinker -Map -Xlinker {map}", false},
+        {"my-ld a.o {out}", true},
+        {"my-ld a.o --output={out}", true},
+        {"my-ld a.o -o {out} {map}", true},
+        {"my-ld a.o /map:{map}", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Strings argv = {0};
+        link_split_words(cases[i].command, &argv);
+        if (link_has_own_syntax(&argv) != cases[i].own)
+            fail_msg("%s", cases[i].command);
+        strings_free(&argv);
+    }
+}
+
 static void compiler_drivers_are_known_by_name(void **state) {
     (void)state;
     static const char *const drivers[] = {"cc", "/usr/bin/g++", "clang-14",
@@ -140,6 +166,7 @@ int main(void) {
         cmocka_unit_test(any_words_survive_joining_and_splitting),
         cmocka_unit_test(every_output_moves_to_the_private_folder),
         cmocka_unit_test(any_command_gets_a_private_output),
+        cmocka_unit_test(a_mark_outside_gnu_flags_shows_a_syntax_of_its_own),
         cmocka_unit_test(compiler_drivers_are_known_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -135,8 +135,10 @@ Server *server_open(const ServerPlan *plan) {
     server->socket = -1;
     server->child = (Child){-1, -1, -1, -1};
     if (stage_open(&server->stage, plan->watch_count, true) && launch(server, plan) &&
-        await_pause(server) && prove(server))
+        await_pause(server) && prove(server)) {
+        sched_setaffinity(server->pid, sizeof plan->cpus, &plan->cpus);
         return server;
+    }
     server_close(server);
     return NULL;
 }

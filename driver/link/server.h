@@ -2,6 +2,7 @@
 // that runs the rest of the link once for each call.
 #pragma once
 
+#include <sched.h>
 #include <stdbool.h>
 
 #include "link/link.h"
@@ -16,6 +17,7 @@ typedef struct {
     size_t watch_count;
     Limits limits;
     bool may_rewind; // the server may reuse one address space rather than fork
+    cpu_set_t cpus;  // where the calls may run
 } ServerPlan;
 
 // Starts a server and proves it on the unmutated link. NULL if this link cannot be served safely.

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -27,6 +28,9 @@ typedef struct {
 typedef struct {
     const PoolWork *work;
     size_t max_servers;
+    cpu_set_t cpus; // that the driver may use
+    unsigned jobs;
+    atomic_uint seated;     // threads that have chosen their CPUs
     pthread_mutex_t lock;   // for all below
     pthread_cond_t moved;   // `taken` has grown, or the run has failed
     pthread_cond_t retired; // a thread has ended
@@ -112,9 +116,23 @@ static void deposit(Pool *pool, uint64_t index, Call *call) {
     take_ready(pool);
 }
 
+// With a job for every CPU, each job keeps to one: a linker's threads wake each other slowly across
+// CPUs. Otherwise the kernel knows best which are free.
+static cpu_set_t choose_cpus(Pool *pool) {
+    cpu_set_t chosen = pool->cpus;
+    if ((unsigned)CPU_COUNT(&chosen) != pool->jobs)
+        return chosen;
+    const unsigned seat = pool->seated++;
+    for (unsigned cpu = 0, rank = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &chosen) && rank++ != seat)
+            CPU_CLR(cpu, &chosen);
+    return chosen;
+}
+
 static void *work(void *context) {
     Pool *pool = context;
-    Worker *worker = worker_open(pool->work->plan, pool->max_servers);
+    const cpu_set_t cpus = choose_cpus(pool);
+    Worker *worker = worker_open(pool->work->plan, pool->max_servers, &cpus);
     pthread_mutex_lock(&pool->lock);
     if (!worker)
         fail(pool);
@@ -152,11 +170,10 @@ static void supervise(Pool *pool) {
     }
 }
 
-static unsigned job_count(const PoolWork *work, uint64_t calls) {
-    cpu_set_t cpus;
-    unsigned jobs = work->options->jobs;
+static unsigned job_count(const Pool *pool, uint64_t calls) {
+    unsigned jobs = pool->work->options->jobs;
     if (!jobs)
-        jobs = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+        jobs = CPU_COUNT(&pool->cpus) ?: 1;
     return jobs < calls ? jobs : (unsigned)calls;
 }
 
@@ -178,18 +195,20 @@ bool pool_run(const PoolWork *plan) {
                  .issued = plan->first,
                  .taken = plan->first,
                  .share = pool_share(plan->options)};
-    const unsigned jobs = job_count(plan, pool.share - plan->first);
-    if (!jobs)
+    sched_getaffinity(0, sizeof pool.cpus, &pool.cpus);
+    pool.jobs = job_count(&pool, pool.share - plan->first);
+    if (!pool.jobs)
         return true;
     pool.schedule = schedule_open(plan->links, plan->options->menu, plan->options->seed);
     if (!pool.schedule)
         return false;
-    pool.max_servers = plan->options->no_snapshot ? 0 : server_allowance(jobs);
+    pool.max_servers = plan->options->no_snapshot ? 0 : server_allowance(pool.jobs);
     pool.window = xcalloc(WINDOW, sizeof *pool.window);
-    pthread_t *threads = xcalloc(jobs, sizeof *threads);
+    pthread_t *threads = xcalloc(pool.jobs, sizeof *threads);
 
     pthread_mutex_lock(&pool.lock);
-    while (pool.running < jobs && pthread_create(&threads[pool.running], NULL, work, &pool) == 0)
+    while (pool.running < pool.jobs &&
+           pthread_create(&threads[pool.running], NULL, work, &pool) == 0)
         pool.running++;
     const unsigned started = pool.running;
     if (!started)

@@ -28,9 +28,10 @@ struct Worker {
     Station **stations; // for each sample
     bool per_input;
     size_t spare_servers; // how many more may be started
+    cpu_set_t cpus;
 };
 
-Worker *worker_open(const Plan *plan, size_t max_servers) {
+Worker *worker_open(const Plan *plan, size_t max_servers, const cpu_set_t *cpus) {
     MutantFile mutant;
     if (!mutant_file_open(&mutant))
         return NULL;
@@ -40,7 +41,8 @@ Worker *worker_open(const Plan *plan, size_t max_servers) {
                        .mutant_path = xasprintf("/proc/self/fd/%d", mutant.fd),
                        .stations = xcalloc(plan->count, sizeof *worker->stations),
                        .per_input = plan->input_count <= max_servers,
-                       .spare_servers = max_servers};
+                       .spare_servers = max_servers,
+                       .cpus = *cpus};
     for (size_t i = 0; i < plan->count; i++)
         worker->stations[i] =
             xcalloc(worker->per_input ? plan->samples[i].link->inputs.count : 1, sizeof(Station));
@@ -54,7 +56,8 @@ static void start_server(Worker *worker, Station *station, const Mutation *mutat
                        .watched = sample->inputs + (worker->per_input ? mutation->input : 0),
                        .watch_count = worker->per_input ? 1 : sample->link->inputs.count,
                        .limits = worker->plan->limits,
-                       .may_rewind = !station->forks};
+                       .may_rewind = !station->forks,
+                       .cpus = worker->cpus};
     station->server = server_open(&plan);
     if (!station->server && plan.may_rewind) {
         station->forks = true;

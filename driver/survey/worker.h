@@ -2,6 +2,7 @@
 // process where it is not. Each thread has its own worker.
 #pragma once
 
+#include <sched.h>
 #include <stdbool.h>
 
 #include "link/outcome.h"
@@ -16,8 +17,8 @@ typedef struct {
     bool served;   // the outcome came from a fork server
 } Call;
 
-// A worker that keeps at most `max_servers` fork servers. NULL with the error set.
-Worker *worker_open(const Plan *plan, size_t max_servers);
+// A worker that keeps at most `max_servers` fork servers, on `cpus`. NULL with the error set.
+Worker *worker_open(const Plan *plan, size_t max_servers, const cpu_set_t *cpus);
 
 // Links one mutant. A timeout is the outcome only if a second, fresh run times out too.
 // False, with the error set, if there is no outcome.

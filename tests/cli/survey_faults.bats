@@ -11,10 +11,11 @@ setup() {
     sound_input
 }
 
-# start_long NAME: a survey of a million mutants, in the background, once it has counted some.
+# start_long NAME [OPTION...]: a survey of a million mutants, in the background, once it has counted
+# some.
 start_long() {
-    lvdrive survey --json --iterations 1000000 --input in -- "$FAKES/ending" "--end=$1" "$PWD/in" \
-        >long.json 3>&- &
+    lvdrive survey --json --iterations 1000000 --input in "${@:2}" -- \
+        "$FAKES/ending" "--end=$1" "$PWD/in" >long.json 3>&- &
     driver=$!
     await grep -rqs '"iterations": [1-9]' lv-out/runs
 }
@@ -140,4 +141,30 @@ start_long() {
     (cd parts && ulimit -n 1024 && seq -f %g.o 5000 | xargs -n 500 sh -c 'tee "$@" <../part.o >/dev/null' -)
     lvdrive survey --json --iterations 12 -- ld.lld "$OBJECT" parts/*.o >report.json || (($? == 1))
     holds '.iterations == 12 and .served == 12 and .unread == 0'
+}
+
+# The CPU lists of this test's linker processes, each once.
+linker_cpus() {
+    for pid in $(pgrep -f "^$FAKES/ending .*$BATS_TEST_TMPDIR/"); do
+        awk '/^Cpus_allowed_list/ { print $2 }' "/proc/$pid/status" 2>/dev/null
+    done | sort -u
+}
+
+every_cpu_has_a_linker() {
+    [[ $(linker_cpus | grep -cx '[0-9]*') == "$(nproc)" ]]
+}
+
+@test "servers keep to a CPU each only where there is a job for every CPU" {
+    start_long stdin
+    local kept=0
+    await every_cpu_has_a_linker || kept=$?
+    kill -INT "$driver"
+    wait "$driver" || true
+    ((kept == 0))
+    rm -r lv-out
+    start_long stdin --jobs $(($(nproc) + 1))
+    run -0 linker_cpus
+    kill -INT "$driver"
+    wait "$driver" || true
+    [[ $output == "$(awk '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)" ]]
 }
